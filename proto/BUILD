@@ -1,0 +1,20 @@
+load("//tools/build_defs:proto.bzl", "hoist_proto_library")
+
+SCHEMA = glob(["*.proto"])
+
+exports_files(
+    ["op_def.proto"],
+    visibility = ["//graph:__pkg__"],
+)
+
+filegroup(
+    name = "schema",
+    srcs = SCHEMA,
+    visibility = ["//:__subpackages__"],
+)
+
+hoist_proto_library(
+    name = "proto",
+    srcs = SCHEMA,
+    visibility = ["//visibility:public"],
+)

@@ -1,0 +1,25 @@
+"""C++ rules with the project's warnings and include paths."""
+
+_WARNINGS = ["-Wall", "-Wextra", "-Wno-sign-compare", "-Wno-missing-field-initializers", "-Wno-maybe-uninitialized"]
+
+def hoist_library(name, **kwargs):
+    """A library whose headers are included as "hoist/<folder>/<file>.h"."""
+    native.cc_library(
+        name = name,
+        copts = _WARNINGS,
+        include_prefix = "hoist/" + native.package_name(),
+        **kwargs
+    )
+
+def hoist_binary(name, **kwargs):
+    native.cc_binary(name = name, copts = _WARNINGS, **kwargs)
+
+def hoist_test(name, deps, **kwargs):
+    native.cc_test(
+        name = name,
+        # Optimizing test code costs more time than it saves.
+        copts = _WARNINGS + ["-O0"],
+        size = "small",
+        deps = deps + ["@test_libraries//:gtest_main"],
+        **kwargs
+    )

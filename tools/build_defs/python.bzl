@@ -1,0 +1,23 @@
+"""Python tests and programs, which run in the test environment."""
+
+_PYTHON = "@test_environment//:python"
+_RUNNER = "//tools/build_defs:run_python.sh"
+
+def python_test(name, src, data = [], size = "large", **kwargs):
+    """Runs pytest on one file."""
+    native.sh_test(
+        name = name,
+        srcs = [_RUNNER],
+        args = ["-m", "pytest", "-q", "$(rootpath %s)" % src],
+        data = [src, _PYTHON, "//:pyproject.toml"] + data,
+        size = size,
+        **kwargs
+    )
+
+def python_program(name, src, data = []):
+    native.sh_binary(
+        name = name,
+        srcs = [_RUNNER],
+        args = ["$(rootpath %s)" % src],
+        data = [src, _PYTHON] + data,
+    )
