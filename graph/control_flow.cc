@@ -1,0 +1,58 @@
+#include "hoist/graph/control_flow.h"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hoist/graph/graph.h"
+
+namespace hoist {
+
+NodeKind KindOf(const Node& node) {
+  if (node.op->is_function) return NodeKind::kCall;
+  std::string_view op = node.op->name;
+  if (op == "PartitionedCall" || op == "StatefulPartitionedCall")
+    return NodeKind::kCall;
+  if (op == "MapDefun") return NodeKind::kMapDefun;
+  if (constexpr std::string_view kPrefix = "Stateless";
+      op.starts_with(kPrefix)) {
+    op.remove_prefix(kPrefix.size());
+  }
+  if (op == "If") return NodeKind::kIf;
+  if (op == "Case") return NodeKind::kCase;
+  return op == "While" ? NodeKind::kWhile : NodeKind::kPlain;
+}
+
+std::vector<FunctionRef> CalleesOf(const Node& node) {
+  if (node.op->is_function) return {{node.op->name, node.attrs}};
+  std::vector<FunctionRef> callees;
+  for (const AttrSignature& attr : node.op->attrs) {
+    if (attr.kind == "func") {
+      FunctionRef callee = node.Attr<FunctionRef>(attr.name);
+      if (!callee.name.empty()) callees.push_back(std::move(callee));
+    } else if (attr.kind == "list(func)") {
+      for (FunctionRef& callee :
+           node.Attr<std::vector<FunctionRef>>(attr.name)) {
+        callees.push_back(std::move(callee));
+      }
+    }
+  }
+  return callees;
+}
+
+bool HasFrames(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes(), [](const Node* node) {
+    return node->Is("Switch") || node->Is("Enter") || node->Is("RefSwitch") ||
+           node->Is("RefEnter") || node->Is("_SwitchN");
+  });
+}
+
+bool HasGradientOverride(const Node& node) {
+  const AttrValue* gradient = node.attrs.Find("_gradient_op_type");
+  // tf.function marks its calls too, with the gradient that they have anyway.
+  return gradient != nullptr &&
+         !gradient->Get<std::string>().starts_with("PartitionedCall");
+}
+
+}  // namespace hoist

@@ -1,0 +1,32 @@
+// One view of the many ops that call functions.
+
+#ifndef HOIST_GRAPH_CONTROL_FLOW_H_
+#define HOIST_GRAPH_CONTROL_FLOW_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "hoist/graph/attr.h"
+
+namespace hoist {
+
+class Graph;
+struct Node;
+
+enum class NodeKind : uint8_t { kPlain, kCall, kIf, kCase, kWhile, kMapDefun };
+
+NodeKind KindOf(const Node& node);
+
+// The functions that `node` may run: for a While its condition and body, and
+// for an If its branches for true and for false.
+std::vector<FunctionRef> CalleesOf(const Node& node);
+
+// Whether the graph has version 1 control flow.
+bool HasFrames(const Graph& graph);
+
+// Whether the user has replaced the gradient of `node`.
+bool HasGradientOverride(const Node& node);
+
+}  // namespace hoist
+
+#endif  // HOIST_GRAPH_CONTROL_FLOW_H_

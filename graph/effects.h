@@ -1,0 +1,41 @@
+#ifndef HOIST_GRAPH_EFFECTS_H_
+#define HOIST_GRAPH_EFFECTS_H_
+
+namespace hoist {
+
+class Graph;
+class Module;
+struct Node;
+
+// What running a node does beyond computing outputs from inputs, the functions
+// that it calls included.
+struct Effects {
+  bool is_pure() const { return *this == Effects(); }
+  // Whether it matters that the node runs when nothing uses its outputs.
+  bool must_run() const { return checks || writes; }
+  // Whether running it twice is as good as running it once.
+  bool is_repeatable() const { return !draws && !writes; }
+
+  Effects& operator|=(const Effects& other);
+  friend bool operator==(const Effects&, const Effects&) = default;
+
+  // Reads a variable or a table.
+  bool reads = false;
+  // Is there in order to fail on bad values.
+  bool checks = false;
+  // Draws random numbers; with `seeded`, from a sequence that the user fixed.
+  bool draws = false;
+  bool seeded = false;
+  // Changes state, or may do anything at all.
+  bool writes = false;
+  // Calls itself, or nests calls too deeply to follow. Implies `writes`.
+  bool recurses = false;
+};
+
+Effects EffectsOf(Module& module, const Node& node);
+// Of all the nodes together.
+Effects EffectsOf(Module& module, const Graph& graph);
+
+}  // namespace hoist
+
+#endif  // HOIST_GRAPH_EFFECTS_H_

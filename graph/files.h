@@ -1,0 +1,37 @@
+// Reading and writing messages as text or binary files.
+
+#ifndef HOIST_GRAPH_FILES_H_
+#define HOIST_GRAPH_FILES_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "google/protobuf/message.h"
+
+namespace hoist {
+
+enum class Format : uint8_t { kText, kBinary };
+
+// The format that the extension of `path` stands for.
+absl::StatusOr<Format> FormatOf(std::string_view path);
+
+// Reads the file, or standard input if `path` is "-". An error in text gives
+// the file, line and column.
+absl::Status ReadMessage(const std::string& path, Format format,
+                         google::protobuf::Message& message);
+
+// Writes the file whole or not at all, or to standard output if `path` is "-".
+// Equal messages give equal bytes. Fields that the schema lacks have no text
+// form, so writing them as text is an error, which drops them from `message`.
+absl::Status WriteMessage(google::protobuf::Message& message, Format format,
+                          const std::string& path);
+
+// The bytes that WriteMessage() gives for Format::kBinary.
+absl::StatusOr<std::string> SerializeDeterministically(
+    const google::protobuf::Message& message);
+
+}  // namespace hoist
+
+#endif  // HOIST_GRAPH_FILES_H_
