@@ -1,0 +1,26 @@
+#ifndef HOIST_CONVERTERS_ARRAY_FAMILIES_H_
+#define HOIST_CONVERTERS_ARRAY_FAMILIES_H_
+
+#include "hoist/vectorization/registry.h"
+
+namespace hoist {
+
+void RegisterFilling(ConverterRegistry& registry);
+void RegisterGathering(ConverterRegistry& registry);
+void RegisterLayout(ConverterRegistry& registry);
+void RegisterShapes(ConverterRegistry& registry);
+void RegisterSlicing(ConverterRegistry& registry);
+void RegisterStacking(ConverterRegistry& registry);
+
+inline void RegisterArrayConverters(ConverterRegistry& registry) {
+  RegisterFilling(registry);
+  RegisterGathering(registry);
+  RegisterLayout(registry);
+  RegisterShapes(registry);
+  RegisterSlicing(registry);
+  RegisterStacking(registry);
+}
+
+}  // namespace hoist
+
+#endif  // HOIST_CONVERTERS_ARRAY_FAMILIES_H_

@@ -1,0 +1,21 @@
+#include "hoist/converters/control_flow/families.h"
+#include "hoist/vectorization/conversion_state.h"
+
+namespace hoist {
+namespace {
+
+// Each output is its input, in whatever form that has.
+absl::Status ConvertIdentity(Conversion& c) {
+  return ReturnLifted(c, c.state().inputs);
+}
+
+}  // namespace
+
+void RegisterIdentities(Converters& converters) {
+  for (ConverterRegistry* registry :
+       {&converters.tensors, &converters.variants, &converters.padded}) {
+    registry->Add({"Identity", "IdentityN"}, ConvertIdentity);
+  }
+}
+
+}  // namespace hoist

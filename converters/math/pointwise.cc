@@ -1,0 +1,68 @@
+#include "hoist/graph/pointwise.h"
+
+#include "hoist/converters/common.h"
+#include "hoist/converters/math/families.h"
+
+namespace hoist {
+namespace {
+
+absl::Status ConvertBroadcasting(Conversion& c) {
+  return c.ReuseOp(AlignInputs(c));
+}
+
+absl::Status ConvertEquality(Conversion& c) {
+  if (!c.Attr<bool>("incompatible_shape_error") &&
+      !AlwaysBroadcast(c.InputType(0).shape, c.InputType(1).shape)) {
+    return c.Decline(
+        "it gives a scalar if its inputs do not broadcast, and they may not");
+  }
+  return c.ReuseOp(AlignInputs(c), {{"incompatible_shape_error", true}});
+}
+
+// The uniform terms are summed once, and then broadcast.
+absl::Status ConvertAddN(Conversion& c) {
+  std::vector<Value> batched;
+  std::vector<Value> uniform;
+  for (int i = 0; i < c.num_inputs(); ++i)
+    (c.IsBatched(i) ? batched : uniform).push_back(c.Input(i));
+  const auto sum = [&](const std::vector<Value>& terms) {
+    return terms.size() == 1 ? terms[0] : c.Reuse(terms);
+  };
+  return c.Return(uniform.empty() ? c.Reuse(batched)
+                                  : c.Add(sum(batched), sum(uniform)));
+}
+
+// The condition covers the first axes of the other two, not the last.
+absl::Status ConvertSelect(Conversion& c) {
+  if (c.InputRank(0) == 0 ||
+      (c.IsBatched(0) && c.InputType(0).shape.SameAs(c.InputType(1).shape))) {
+    return c.ReuseOp({c.Input(0), c.Batched(1), c.Batched(2)});
+  }
+  const Value ones = Repeated(c, c.Sub(c.RowRank(1), c.RowRank(0)), 1);
+  const Value condition =
+      c.Reshape(c.Input(0), c.Vector({c.ShapeOf(c.Input(0)), ones}));
+  return c.Return(c.Select(condition, c.Input(1), c.Input(2)));
+}
+
+absl::Status ConvertEnsureShape(Conversion& c) {
+  return c.ReuseOp({c.Batched(0)},
+                   {{"shape", c.Attr<Shape>("shape").Batched(Dim())}});
+}
+
+}  // namespace
+
+void RegisterPointwise(ConverterRegistry& registry) {
+  for (const PointwiseOp& op : PointwiseOps()) {
+    registry.Add(op.name, op.kind == PointwiseKind::kBroadcasting
+                              ? ConvertBroadcasting
+                              : ConvertWithLeadingAxes);
+  }
+  registry.Add(
+      {"Equal", "NotEqual"}, ConvertEquality,
+      "without `incompatible_shape_error`, the shapes are known to broadcast");
+  registry.Add("AddN", ConvertAddN);
+  registry.Add("Select", ConvertSelect);
+  registry.Add("EnsureShape", ConvertEnsureShape);
+}
+
+}  // namespace hoist

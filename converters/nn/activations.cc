@@ -1,0 +1,37 @@
+#include <string>
+
+#include "hoist/converters/common.h"
+#include "hoist/converters/nn/families.h"
+
+namespace hoist {
+namespace {
+
+absl::Status ConvertBiasAdd(Conversion& c) {
+  constexpr int kMaxKernelRank = 5;
+  const bool channels_first = c.Attr<std::string>("data_format") == "NCHW";
+  if (!channels_first && !c.IsBatched(1) && c.InputRank(0) >= 0 &&
+      c.InputRank(0) < kMaxKernelRank) {
+    return c.ReuseOp({c.Batched(0), c.Uniform(1)});
+  }
+  BroadcastOperand bias = OperandOf(c, 1);
+  if (channels_first) {
+    bias.value = c.Reshape(bias.value,
+                           c.Vector({c.ShapeOf(bias.value),
+                                     Repeated(c, c.Sub(c.RowRank(0), 2), 1)}));
+  }
+  return c.Return(c.Op("AddV2", AlignRanks(c, {OperandOf(c, 0), bias})));
+}
+
+absl::Status ConvertSoftmax(Conversion& c) {
+  if (c.InputRank(0) == 0) return c.Decline("its input is a scalar");
+  return ConvertWithLeadingAxes(c);
+}
+
+}  // namespace
+
+void RegisterActivations(ConverterRegistry& registry) {
+  registry.Add({"BiasAdd", "BiasAddV1"}, ConvertBiasAdd);
+  registry.Add({"LogSoftmax", "Softmax"}, ConvertSoftmax);
+}
+
+}  // namespace hoist

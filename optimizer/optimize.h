@@ -1,0 +1,89 @@
+// Hoist's public interface. With the headers that this one includes, it is all
+// that a program may depend on.
+//
+//   hoist::proto::GraphDef graph = ...;
+//   absl::StatusOr<hoist::Report> report = hoist::Optimize(graph);
+//   if (report.ok()) std::cerr << report->Summary();
+//
+// Every function may be called from several threads at once, on different
+// graphs. A call that fails leaves its argument as it was.
+
+#ifndef HOIST_OPTIMIZER_OPTIMIZE_H_
+#define HOIST_OPTIMIZER_OPTIMIZE_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "hoist/proto/graph.pb.h"
+#include "hoist/proto/op_def.pb.h"
+#include "hoist/vectorization/registry.h"
+#include "hoist/vectorization/report.h"
+
+namespace hoist {
+
+namespace proto {
+class MetaGraphDef;
+}  // namespace proto
+
+// A pass of the user's own. It returns whether it has changed the graph, which
+// is then validated.
+struct CustomPass {
+  std::string name;
+  std::function<absl::StatusOr<bool>(proto::GraphDef&)> run;
+};
+
+struct OptimizeOptions {
+  // The passes to run, in order. "default" stands for Hoist's default passes
+  // and then all of `custom_passes`.
+  std::vector<std::string> passes = {"default"};
+
+  // The nodes of the top graph that must survive, with their names and output
+  // positions. If empty, those that nothing consumes. Placeholders always do.
+  std::vector<std::string> fetch;
+
+  // Also batches random ops that have a fixed seed. They keep their
+  // distribution, but each row draws other numbers than before.
+  bool batch_seeded_random = false;
+
+  // The signatures of ops that TensorFlow itself does not have.
+  proto::OpList custom_ops;
+  // Converters for such ops, or in the place of Hoist's own.
+  ConverterRegistry custom_converters;
+  std::vector<CustomPass> custom_passes;
+};
+
+// Rewrites the loops in a graph and in its functions as batched ops. A loop
+// that has to stay is no error; the report says why it did.
+absl::StatusOr<Report> Optimize(proto::GraphDef& graph,
+                                const OptimizeOptions& options = {});
+absl::StatusOr<Report> Optimize(proto::FunctionDefLibrary& library,
+                                const OptimizeOptions& options = {});
+// Also keeps whatever a signature, saver, collection or object names. The
+// message is defined in "hoist/proto/saved_model.pb.h".
+absl::StatusOr<Report> Optimize(proto::MetaGraphDef& meta_graph,
+                                const OptimizeOptions& options = {});
+
+enum class MessageKind : uint8_t {
+  kGraphDef,
+  kFunctionDefLibrary,
+  kMetaGraphDef
+};
+
+// The same on a binary message, for programs that hold TensorFlow's own
+// classes.
+absl::StatusOr<Report> OptimizeSerialized(std::string& bytes, MessageKind kind,
+                                          const OptimizeOptions& options = {});
+
+// Rewrites only the MapDefun `node` of `function`. Does not use the options'
+// `passes`, `custom_passes` and `fetch`.
+absl::StatusOr<LoopReport> VectorizeMapDefun(
+    proto::FunctionDefLibrary& library, std::string_view function,
+    std::string_view node, const OptimizeOptions& options = {});
+
+}  // namespace hoist
+
+#endif  // HOIST_OPTIMIZER_OPTIMIZE_H_

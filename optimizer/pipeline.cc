@@ -1,0 +1,138 @@
+#include "hoist/optimizer/pipeline.h"
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "hoist/graph/status_macros.h"
+#include "hoist/graph/validate.h"
+#include "hoist/optimizer/preserved_nodes.h"
+
+namespace hoist {
+namespace {
+
+constexpr Pass kPasses[] = {
+    {"vectorize", "Hoists the bodies of loops over rows into batched ops.",
+     Vectorize},
+    {"simplify",
+     "Cancels the reshapes, transposes and broadcasts between hoisted ops.",
+     Simplify},
+    {"common_nodes", "Merges hoisted nodes that compute the same.",
+     MergeCommonNodes},
+    {"dead_nodes", "Removes the nodes that no fetched node needs.",
+     RemoveDeadNodes},
+};
+
+using Step = std::variant<const Pass*, const CustomPass*>;
+
+absl::StatusOr<std::vector<Step>> PlanSteps(const OptimizeOptions& options) {
+  std::vector<Step> steps;
+  for (const std::string& name : options.passes) {
+    const size_t before = steps.size();
+    for (const Pass& pass : kPasses) {
+      if (name == pass.name || (name == "default" && pass.is_default))
+        steps.emplace_back(&pass);
+    }
+    for (const CustomPass& pass : options.custom_passes) {
+      if (!pass.run)
+        return absl::InvalidArgumentError(
+            absl::StrCat("the pass '", pass.name, "' has no function"));
+      if (name == pass.name || name == "default") steps.emplace_back(&pass);
+    }
+    if (steps.size() == before) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("there is no pass named '", name, "'"));
+    }
+  }
+  return steps;
+}
+
+absl::Status Blame(std::string_view pass, const absl::Status& damage) {
+  if (damage.ok()) return damage;
+  return absl::InternalError(absl::StrCat(
+      "the pass '", pass, "' broke the graph: ", damage.message()));
+}
+
+class Pipeline {
+ public:
+  Pipeline(proto::GraphDef& graph, const OptimizeOptions& options,
+           const Scope& scope)
+      : graph_(graph),
+        options_(options),
+        scope_(scope),
+        engine_options_{&options.custom_converters,
+                        options.batch_seeded_random} {}
+
+  absl::StatusOr<Report> Run(const std::vector<Step>& steps) && {
+    HOIST_RETURN_IF_ERROR(Import());
+    HOIST_ASSIGN_OR_RETURN(
+        preserved_,
+        PreservedNodes(module_->top(), options_.fetch, scope_.nodes));
+    for (const Step& step : steps) {
+      HOIST_RETURN_IF_ERROR(
+          std::visit([&](const auto* pass) { return Run(*pass); }, step));
+    }
+    std::move(*module_).WriteBack(graph_);
+    return std::move(report_);
+  }
+
+ private:
+  absl::Status Import() {
+    HOIST_ASSIGN_OR_RETURN(module_, Module::Import(graph_, &options_.custom_ops,
+                                                   scope_.functions));
+    return absl::OkStatus();
+  }
+
+  absl::Status Run(const Pass& pass) {
+    PassContext context{*module_, engine_options_, scope_, preserved_, report_};
+    HOIST_ASSIGN_OR_RETURN(const bool changed, pass.run(context));
+    if (!changed) return absl::OkStatus();
+    module_->RemoveOrphanedFunctions();
+    return Blame(pass.name, module_->ForEachGraph([](Graph& graph) {
+      return graph.modified ? Validate(graph) : absl::OkStatus();
+    }));
+  }
+
+  absl::Status Run(const CustomPass& pass) {
+    std::move(*module_).WriteBack(graph_);
+    HOIST_RETURN_IF_ERROR(pass.run(graph_).status());
+    return Blame(pass.name, Import());
+  }
+
+  proto::GraphDef& graph_;
+  const OptimizeOptions& options_;
+  const Scope& scope_;
+  const EngineOptions engine_options_;
+  std::unique_ptr<Module> module_;
+  absl::flat_hash_set<std::string> preserved_;
+  Report report_;
+};
+
+}  // namespace
+
+absl::Span<const Pass> BuiltinPasses() { return kPasses; }
+
+absl::StatusOr<Report> RunPipeline(proto::GraphDef& graph,
+                                   const OptimizeOptions& options,
+                                   const Scope& scope) {
+  HOIST_ASSIGN_OR_RETURN(const std::vector<Step> steps, PlanSteps(options));
+  // Hoist's own passes change the message only once all have succeeded.
+  if (std::ranges::none_of(steps, [](const Step& step) {
+        return std::holds_alternative<const CustomPass*>(step);
+      })) {
+    return Pipeline(graph, options, scope).Run(steps);
+  }
+  proto::GraphDef copy = graph;
+  HOIST_ASSIGN_OR_RETURN(Report report,
+                         Pipeline(copy, options, scope).Run(steps));
+  graph = std::move(copy);
+  return report;
+}
+
+}  // namespace hoist

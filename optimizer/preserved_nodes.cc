@@ -1,0 +1,62 @@
+#include "hoist/optimizer/preserved_nodes.h"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+
+namespace hoist {
+namespace {
+
+std::string_view NodeName(std::string_view tensor) {
+  return absl::StripPrefix(tensor.substr(0, tensor.find(':')), "^");
+}
+
+// By id, the nodes that something consumes and that lead to one that nothing
+// does.
+std::vector<bool> InnerNodes(const Graph& graph) {
+  std::vector<bool> consumed(graph.size());
+  for (const Node* node : graph.nodes()) {
+    node->ForEachPredecessor(
+        [&](const Node* source) { consumed[source->id] = true; });
+  }
+  std::vector<Node*> sinks;
+  for (Node* node : graph.nodes()) {
+    if (!consumed[node->id]) sinks.push_back(node);
+  }
+  std::vector<bool> inner = graph.Ancestors(sinks);
+  for (const Node* sink : sinks) inner[sink->id] = false;
+  return inner;
+}
+
+}  // namespace
+
+absl::StatusOr<absl::flat_hash_set<std::string>> PreservedNodes(
+    const Graph& top, absl::Span<const std::string> fetch,
+    absl::Span<const std::string> mentioned) {
+  absl::flat_hash_set<std::string_view> named;
+  for (const std::string& tensor : fetch) named.insert(NodeName(tensor));
+  for (const std::string& tensor : mentioned) named.insert(NodeName(tensor));
+  const std::vector<bool> inner =
+      fetch.empty() ? InnerNodes(top) : std::vector<bool>(top.size(), true);
+
+  absl::flat_hash_set<std::string> preserved;
+  for (const Node* node : top.nodes()) {
+    if (!inner[node->id] || node->op->name.starts_with("Placeholder") ||
+        named.contains(node->name)) {
+      preserved.insert(node->name);
+    }
+  }
+  for (const std::string& tensor : fetch) {
+    if (!preserved.contains(NodeName(tensor))) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "cannot fetch '", tensor, "': the graph has no such node"));
+    }
+  }
+  return preserved;
+}
+
+}  // namespace hoist

@@ -1,0 +1,67 @@
+"""Builds loops, runs graphs in TensorFlow and compares what they give."""
+
+import copy
+
+import numpy as np
+import tensorflow as tf
+
+tf.get_logger().setLevel("ERROR")
+
+# How much a placeholder declares of the shape of its value.
+SHAPES = {
+    "static": lambda shape, batched: shape,
+    "batch": lambda shape, batched: (None, *shape[1:]) if batched else shape,
+    "rank": lambda shape, batched: (None,) * len(shape),
+    "none": lambda shape, batched: None,
+}
+
+
+def dtype_of(array):
+    return tf.string if array.dtype == object else tf.as_dtype(array.dtype)
+
+
+def placeholder(array, shapes="batch", batched=True, name=None):
+    return tf.compat.v1.placeholder(dtype_of(array), SHAPES[shapes](array.shape, batched), name)
+
+
+def map_defun(body, arguments, name="map"):
+    """A MapDefun of `body` in the default graph. The body may capture tensors."""
+    specs = [tf.TensorSpec(x.shape[1:], x.dtype) for x in arguments]
+    flat = tf.function(lambda *xs: tf.nest.flatten(body(*xs)), autograph=False)
+    f = flat.get_concrete_function(*specs)
+    return tf.raw_ops.MapDefun(
+        arguments=arguments,
+        captured_inputs=f.captured_inputs,
+        f=f,
+        output_types=[t.dtype for t in f.outputs],
+        output_shapes=[t.shape for t in f.outputs],
+        name=name,
+    )
+
+
+def load(graph_def):
+    with tf.Graph().as_default() as graph:
+        # Importing fills in default attrs.
+        tf.import_graph_def(copy.deepcopy(graph_def), name="")
+    return graph
+
+
+def session(graph, grappler=True):
+    config = tf.compat.v1.ConfigProto()
+    config.graph_options.rewrite_options.disable_meta_optimizer = not grappler
+    return tf.compat.v1.Session(graph=graph, config=config)
+
+
+def assert_same(actual, expected, where="", exact=False):
+    """Equal dtypes, shapes and values; floats up to rounding."""
+    actual, expected = np.asarray(actual), np.asarray(expected)
+    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape), where
+    dtype = tf.string if actual.dtype.kind in "OS" else tf.as_dtype(actual.dtype)
+    if exact or not (dtype.is_floating or dtype.is_complex):
+        np.testing.assert_array_equal(actual, expected, err_msg=where)
+        return
+    tolerance = {2: 2e-2, 4: 1e-4, 8: 1e-9}[dtype.real_dtype.size]
+    actual, expected = actual.astype(np.complex128), expected.astype(np.complex128)
+    finite = np.abs(expected[np.isfinite(expected)])
+    scale = max(float(np.median(finite)) if finite.size else 0.0, 0.1)
+    np.testing.assert_allclose(actual, expected, tolerance, tolerance * scale, err_msg=where)

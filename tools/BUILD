@@ -1,0 +1,24 @@
+load("//tools/build_defs:cc.bzl", "hoist_binary")
+load("//tools/build_defs:python.bzl", "python_program")
+
+exports_files([
+    "environment",
+    "generate_op_defs.py",
+])
+
+hoist_binary(
+    name = "optimize_graph",
+    srcs = ["optimize_graph.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//graph",
+        "//graph:files",
+        "//optimizer:internal",
+        "@hoist_libraries//:absl_flags",
+    ],
+)
+
+python_program(
+    name = "generate_op_defs",
+    src = "generate_op_defs.py",
+)

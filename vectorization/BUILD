@@ -1,0 +1,16 @@
+load("//tools/build_defs:cc.bzl", "hoist_library")
+
+hoist_library(
+    name = "vectorization",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//converters:__subpackages__",
+        "//optimizer:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//graph",
+        "@hoist_libraries//:absl",
+    ],
+)

@@ -1,0 +1,439 @@
+#include "hoist/vectorization/body_batcher.h"
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "hoist/graph/constant.h"
+#include "hoist/graph/control_flow.h"
+#include "hoist/graph/inference.h"
+#include "hoist/graph/status_macros.h"
+#include "hoist/graph/type_lattice.h"
+#include "hoist/vectorization/body_plan.h"
+#include "hoist/vectorization/leftover_loop.h"
+#include "hoist/vectorization/node_converter.h"
+
+namespace hoist {
+namespace {
+
+// The reasons of nodes that an earlier attempt converted, but must be left.
+using Forced = absl::flat_hash_map<const Node*, std::string>;
+
+bool DoesWork(const Node& node) {
+  return !node.is_parameter() && !node.Is("Const") && !node.Is("Identity") &&
+         !node.Is("IdentityN") && !node.Is("NoOp");
+}
+
+// One attempt at a body.
+class BodyBatcher {
+ public:
+  BodyBatcher(Engine& engine, const BatchRequest& request, Forced& forced,
+              BatchedFunction& batched)
+      : engine_(engine),
+        module_(engine.module()),
+        request_(request),
+        forced_(forced),
+        batched_(batched),
+        source_(batched.source),
+        graph_(batched.graph),
+        plan_(module_, source_) {}
+
+  // Returns false if it has added to `forced`, and another attempt is needed.
+  absl::StatusOr<bool> Run() {
+    AddParameters();
+    if (request_.map_shapes) NoteMapShapes();
+    for (Node* node : source_.nodes()) {
+      if (plan_[node].needed && !node->is_parameter()) Visit(*node);
+    }
+    const size_t already_forced = forced_.size();
+    HOIST_RETURN_IF_ERROR(AddResults());
+    HOIST_ASSIGN_OR_RETURN(const std::vector<std::string> members,
+                           FindLoopMembers(source_, plan_));
+    for (const Node* node : source_.nodes()) {
+      // A twin in the loop would draw other numbers.
+      if (!members[node->id].empty() && !plan_[node].is_left() &&
+          !plan_[node].effects.is_repeatable()) {
+        forced_.emplace(node, members[node->id]);
+      }
+    }
+    if (forced_.size() != already_forced) return false;
+
+    for (const ControlOutput& output : source_.control_outputs) {
+      for (Node* node : plan_[output.node].done)
+        graph_.control_outputs.push_back({"", node});
+    }
+    if (loop_done_ != nullptr) {
+      MarkControlOutputs(module_, graph_);
+      HOIST_RETURN_IF_ERROR(EmitLeftoverLoop(engine_, plan_, members, rows_,
+                                             *loop_done_, batched_));
+    }
+    FinishFunction(module_, graph_);
+    Summarize(members);
+    return true;
+  }
+
+ private:
+  void AddParameters() {
+    TensorType count{DType::kInt32, Shape::Scalar()};
+    SetElements(count, {request_.rows.known() || request_.rows.is_symbol()
+                            ? request_.rows
+                            : module_.NewSymbol()});
+    rows_ = graph_.AddParameter("rows", count);
+    if (request_.masked)
+      live_ = graph_.AddParameter(
+          "live", {DType::kBool, Shape::Vector(RowCount(rows_))});
+    for (int i = 0; i < source_.parameters.size(); ++i) {
+      const Value parameter = source_.parameters[i];
+      std::vector<Value> held;
+      for (TensorType& type :
+           HeldTypes(parameter.type(), request_.forms[i], RowCount(rows_))) {
+        NameUnknowns(module_, type);
+        held.push_back(
+            graph_.AddParameter(parameter.node()->name, std::move(type)));
+      }
+      SetOutput(parameter, ValueReader(held).Next(request_.forms[i]));
+    }
+  }
+
+  // The map fails unless its results have the declared shapes in all rows.
+  void NoteMapShapes() {
+    for (int i = 0; i < source_.results.size(); ++i) {
+      const Shape& shape = source_.results[i].shape();
+      const Shape& declared = (*request_.map_shapes)[i];
+      if (!shape.has_rank())
+        result_shapes_[shape.symbol()] =
+            Merge(result_shapes_[shape.symbol()], declared);
+      for (int axis = 0; axis < shape.rank(); ++axis) {
+        const Dim size = shape.dim(axis);
+        if (size.is_symbol())
+          result_sizes_[size] = Merge(result_sizes_[size], declared.dim(axis));
+      }
+    }
+  }
+
+  // The shape that `value` has in all rows, if there is certain to be one.
+  std::optional<Shape> CommonShape(Value value) const {
+    const Shape& shape = value.shape();
+    if (!shape.has_rank()) {
+      const auto declared = result_shapes_.find(shape.symbol());
+      if (declared != result_shapes_.end())
+        return Merge(shape, declared->second);
+      return sizes_.Has(shape) ? std::optional(shape) : std::nullopt;
+    }
+    Dims dims = shape.dims();
+    for (Dim& size : dims) {
+      if (const auto declared = result_sizes_.find(size);
+          declared != result_sizes_.end()) {
+        size = Merge(size, declared->second);
+      } else if (!sizes_.Has(size)) {
+        return std::nullopt;
+      }
+    }
+    return Shape(std::move(dims));
+  }
+
+  void SetOutput(Value value, Lifted lifted) {
+    const TensorType& type = value.type();
+    Builder b(module_, graph_, value.node()->name);
+    if (const auto known = type.Ints();
+        known &&
+        (lifted.form != Form::kUniform || value.node()->is_parameter())) {
+      lifted = {Form::kUniform, KnownConstant(b, type)};
+    } else if (lifted.form == Form::kPadded && !IsHandle(type.dtype) &&
+               CommonShape(value)) {
+      lifted = {Form::kBatched, Batch(b, rows_, sizes_).Unpad(lifted)};
+    }
+    sizes_.Add(type, lifted);
+    plan_[value.node()].outputs[value.index()] = lifted;
+  }
+
+  void Visit(Node& node) {
+    NodePlan& plan = plan_[&node];
+    if (plan.folded) {
+      Builder b(module_, graph_, node.name);
+      for (int i = 0; i < node.num_outputs(); ++i)
+        plan.outputs[i] = {Form::kUniform, KnownConstant(b, node.types[i])};
+      return;
+    }
+    node.ForEachPredecessor([&](const Node* before) {
+      plan.after_loop |= plan_[before].after_loop;
+    });
+    const int first = graph_.size();
+    absl::Status status = CheckMovable(node);
+    if (status.ok()) status = Convert(node);
+    if (status.ok()) return;
+    graph_.Truncate(first);
+    Leave(node, status.message());
+  }
+
+  // Whether anything but the lack of a converter keeps the node in the loop.
+  absl::Status CheckMovable(const Node& node) const {
+    const auto stays = [](const auto&... parts) {
+      return absl::UnimplementedError(absl::StrCat(parts...));
+    };
+    const Effects& effects = plan_[&node].effects;
+    if (forced_.contains(&node)) return stays(forced_.at(&node));
+    if (!node.op->is_known)
+      return stays("its op is unknown to Hoist; --op_defs adds signatures");
+    if (effects.recurses)
+      return stays(
+          "it calls a recursive function, or one that is nested too deeply");
+    if (effects.writes) return stays("it has side effects");
+    if (plan_.writes() && !effects.is_pure())
+      return stays("it must keep its place among the side effects");
+    if (effects.seeded && !engine_.options().batch_seeded_random) {
+      return stays(
+          "it has a fixed seed, and would draw other numbers; "
+          "--batch_seeded_random allows that");
+    }
+    for (const Value input : node.inputs) {
+      if (plan_[input].form != Form::kInLoop) continue;
+      return IsHandle(input.dtype())
+                 ? stays("its input '", input.node()->name,
+                         "' is a handle that is made there")
+                 : stays("the shape of its input '", input.node()->name,
+                         "' may differ between rows");
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Convert(Node& node) {
+    NodePlan& plan = plan_[&node];
+    const int first = graph_.size();
+    ConversionState state{engine_, node, {}, rows_, live_, sizes_, plan.used};
+    state.inputs.reserve(node.inputs.size());
+    for (const Value input : node.inputs) state.inputs.push_back(plan_[input]);
+    const std::vector<Form> forms = FormsOf(state.inputs);
+    if (!plan.effects.draws && std::ranges::all_of(forms, [](Form form) {
+          return form == Form::kUniform;
+        })) {
+      Node* copy = CopyNode(module_, graph_, node, Flatten(state.inputs));
+      // The symbols of the source hold here too, and the rest of it knows them.
+      copy->types = node.types;
+      for (int i = 0; i < node.num_outputs(); ++i)
+        state.outputs.push_back({Form::kUniform, copy->output(i)});
+    } else {
+      if (live_) MaskIdleRows(node, state.inputs);
+      HOIST_RETURN_IF_ERROR(ConvertNode(graph_, state));
+      NameAfter(node, first, state.outputs);
+    }
+    KeepControlEdges(node, first, state.outputs);
+    for (int i = 0; i < node.num_outputs(); ++i) {
+      if (state.outputs[i].value) SetOutput(node.output(i), state.outputs[i]);
+    }
+    batched_.risks |= state.risks ? *state.risks : RisksOf(node, forms);
+    batched_.risks.without_rows |= state.requires_rows;
+    for (const BatchedFunction* callee : state.callees)
+      callees_.emplace_back(&node, callee);
+    return absl::OkStatus();
+  }
+
+  // Gives idle rows ones, where their own values could make a NaN of a
+  // gradient.
+  void MaskIdleRows(const Node& node, std::vector<Lifted>& inputs) {
+    const Smoothness smoothness = SmoothnessOf(node);
+    bool finite = smoothness != Smoothness::kWild;
+    Builder b(module_, graph_, node.name);
+    for (int i = 0; i < node.num_inputs(); ++i) {
+      const Value input = node.inputs[i];
+      if (inputs[i].form == Form::kUniform || IsInteger(input.dtype()) ||
+          input.dtype() == DType::kBool)
+        continue;
+      if (plan_[input.node()].finite && smoothness != Smoothness::kWild)
+        continue;
+      if (smoothness == Smoothness::kLinear || !IsInexact(input.dtype())) {
+        finite = false;
+      } else {
+        inputs[i].value =
+            Batch(b, rows_, sizes_)
+                .Choose(live_, inputs[i],
+                        {Form::kUniform, b.Constant(1, input.dtype())});
+      }
+    }
+    plan_[&node].finite = finite && KindOf(node) == NodeKind::kPlain;
+  }
+
+  void NameAfter(const Node& node, int first,
+                 const std::vector<Lifted>& outputs) {
+    for (Node* emitted : graph_.nodes().subspan(first)) {
+      if (emitted->device.empty()) emitted->device = node.device;
+    }
+    if (!outputs.empty() && outputs[0].value &&
+        outputs[0].value.node()->id >= first) {
+      outputs[0].value.node()->name = node.name;
+    }
+  }
+
+  // The nodes from `first` on are what `node` has become.
+  void KeepControlEdges(const Node& node, int first,
+                        std::vector<Lifted>& outputs) {
+    std::vector<Node*> controls;
+    for (const Node* control : node.control_inputs) {
+      controls.insert(controls.end(), plan_[control].done.begin(),
+                      plan_[control].done.end());
+    }
+    if (controls.size() > 1)
+      controls = {
+          AddNoOp(module_, graph_, node.name + "/wait", std::move(controls))};
+    NodePlan& plan = plan_[&node];
+    if (controls.empty() && !plan.is_awaited) return;
+
+    plan.done = controls;
+    for (Node* emitted : graph_.nodes().subspan(first)) {
+      if (std::ranges::find(controls, emitted) != controls.end()) continue;
+      const bool uses_earlier = std::ranges::any_of(
+          emitted->inputs,
+          [&](Value input) { return input.node()->id < first; });
+      if (uses_earlier || node.inputs.empty()) {
+        emitted->control_inputs.insert(emitted->control_inputs.end(),
+                                       controls.begin(), controls.end());
+      }
+      if (emitted->types.empty() || EffectsOf(module_, *emitted).must_run())
+        plan.done.push_back(emitted);
+    }
+    for (Lifted& output : outputs) {
+      if (!output.value) continue;
+      const Node& source = *output.value.node();
+      if (!controls.empty() &&
+          (source.id < first || source.control_inputs.empty())) {
+        output.value =
+            AddIdentity(module_, graph_, node.name, output.value, controls);
+      }
+      if (!output.value.node()->is_parameter())
+        plan.done.push_back(output.value.node());
+    }
+  }
+
+  void Leave(Node& node, std::string_view reason) {
+    NodePlan& plan = plan_[&node];
+    plan.reason = reason.empty() ? "its converter declined" : reason;
+    plan.after_loop = true;
+    if (loop_done_ == nullptr)
+      loop_done_ = AddNoOp(module_, graph_, "leftover/done", {});
+    plan.done = {loop_done_};
+    for (int i = 0; i < node.num_outputs(); ++i) {
+      const Value output = node.output(i);
+      const std::optional<Shape> shape = CommonShape(output);
+      if (!plan.used[i] || !shape || output.dtype() == DType::kUnknown ||
+          (IsHandle(output.dtype()) && !request_.map_shapes)) {
+        continue;
+      }
+      // It gets its input once there is a loop.
+      Node* stand_in = graph_.Add(
+          {.name = node.name,
+           .op = &module_.Op("Identity"),
+           .attrs = {{"T", output.dtype()}},
+           .types = {{output.dtype(), shape->Batched(RowCount(rows_))}},
+           .generated = true});
+      NameUnknowns(module_, stand_in->types[0]);
+      SetOutput(output,
+                {IsHandle(output.dtype()) ? Form::kHandles : Form::kBatched,
+                 stand_in->output(0)});
+    }
+  }
+
+  absl::Status AddResults() {
+    Builder b(module_, graph_, "result");
+    std::vector<Lifted> results;
+    for (const Value result : source_.results) {
+      Lifted lifted = plan_[result];
+      if (lifted.form == Form::kInLoop ||
+          (lifted.form == Form::kPadded && !IsHandle(result.dtype()))) {
+        const std::string& why = plan_[result.node()].reason;
+        return absl::UnimplementedError(
+            absl::StrCat("the result '", result.node()->name,
+                         "' of its function may differ in shape between rows",
+                         why.empty() ? "" : ", and ", why));
+      }
+      if (request_.map_shapes && !CanCrossLoop(result.type(), lifted)) {
+        forced_.emplace(result.node(), "the map returns its list or optional");
+      }
+      if (request_.map_shapes && lifted.form == Form::kUniform) {
+        lifted = {Form::kBatched, Batch(b, rows_, sizes_).Tile(lifted.value)};
+      }
+      results.push_back(lifted);
+    }
+    graph_.results = Flatten(results);
+    batched_.result_forms = FormsOf(results);
+    return b.status();
+  }
+
+  void Summarize(const std::vector<std::string>& members) {
+    for (const Node* node : source_.nodes()) {
+      const NodePlan& plan = plan_[node];
+      if (!members[node->id].empty()) {
+        batched_.left.push_back(
+            {node->name, node->op->name, source_.name, members[node->id]});
+      } else if (plan.needed && !node->is_parameter()) {
+        batched_.hoisted.push_back(node);
+        const bool works = DoesWork(*node) && !plan.folded;
+        batched_.hoisted_work += works ? 1 : 0;
+        const auto is_batched = [](const Lifted& output) {
+          return output.form != Form::kUniform;
+        };
+        batched_.batched_work +=
+            works && std::ranges::any_of(plan.outputs, is_batched) ? 1 : 0;
+      }
+    }
+    if (!batched_.left.empty()) {
+      batched_.risks.with_idle_rows = batched_.risks.with_only_idle_rows = true;
+      const auto is_left = [&](const Node* node) {
+        return plan_[node].is_left();
+      };
+      const Node& cause = **std::ranges::find_if(source_.nodes(), is_left);
+      batched_.first_left = {cause.name, cause.op->name, source_.name,
+                             plan_[&cause].reason};
+    }
+    for (const auto& [node, callee] : callees_) {
+      if (!members[node->id].empty()) continue;
+      batched_.callees.push_back(callee);
+      if (!batched_.has_loop()) batched_.first_left = callee->first_left;
+    }
+  }
+
+  Engine& engine_;
+  Module& module_;
+  const BatchRequest& request_;
+  Forced& forced_;
+  BatchedFunction& batched_;
+  const Graph& source_;
+  Graph& graph_;
+  BodyPlan plan_;
+  SizeTable sizes_;
+  Value rows_;
+  Value live_;
+  Node* loop_done_ = nullptr;
+  // The symbols in the shapes of a map's results, with what it declares of
+  // them.
+  absl::flat_hash_map<Dim, Dim> result_sizes_;
+  absl::flat_hash_map<Dim, Shape> result_shapes_;
+  std::vector<std::pair<const Node*, const BatchedFunction*>> callees_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<BatchedFunction>> BatchBody(
+    Engine& engine, const Graph& body, const BatchRequest& request) {
+  HOIST_ASSIGN_OR_RETURN(
+      Graph source, SpecializeAndFlatten(engine.module(), body, request.types));
+  if (request.map_shapes &&
+      request.map_shapes->size() != source.results.size()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "'", body.name, "' does not have one result for each output"));
+  }
+  Forced forced;
+  while (true) {
+    auto batched = std::make_unique<BatchedFunction>(
+        BatchedFunction{std::move(source), Graph(body.name + "_batched")});
+    HOIST_ASSIGN_OR_RETURN(
+        const bool settled,
+        BodyBatcher(engine, request, forced, *batched).Run());
+    if (settled) return batched;
+    source = std::move(batched->source);
+  }
+}
+
+}  // namespace hoist

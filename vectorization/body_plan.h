@@ -1,0 +1,64 @@
+// What has become of each node of a body that is being batched.
+
+#ifndef HOIST_VECTORIZATION_BODY_PLAN_H_
+#define HOIST_VECTORIZATION_BODY_PLAN_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "hoist/graph/effects.h"
+#include "hoist/graph/graph.h"
+#include "hoist/vectorization/lifted.h"
+
+namespace hoist {
+
+struct NodePlan {
+  bool is_left() const { return !reason.empty(); }
+
+  Effects effects;
+  // Whether a result or an effect depends on it; and the same for each output.
+  bool needed = false;
+  absl::InlinedVector<bool, 1> used;
+  // Whether a control edge or a control output starts at it.
+  bool is_awaited = false;
+  // Its outputs are known, so it needs none of its inputs.
+  bool folded = false;
+
+  // Why it cannot be converted; empty if it can.
+  std::string reason;
+  // Whether it depends on a node that is left, or is one.
+  bool after_loop = false;
+  // For a node that is left, these stand for outputs of the loop.
+  absl::InlinedVector<Lifted, 1> outputs;
+  // The nodes of the batched graph that a control edge from it now comes from.
+  std::vector<Node*> done;
+  // In a masked function, whether idle rows of its outputs are known to be
+  // finite.
+  bool finite = false;
+};
+
+class BodyPlan {
+ public:
+  // Finds the nodes that are needed.
+  BodyPlan(Module& module, const Graph& source);
+
+  NodePlan& operator[](const Node* node) { return nodes_[node->id]; }
+  const NodePlan& operator[](const Node* node) const {
+    return nodes_[node->id];
+  }
+  const Lifted& operator[](Value value) const {
+    return nodes_[value.node()->id].outputs[value.index()];
+  }
+
+  // Whether any node may change state.
+  bool writes() const { return writes_; }
+
+ private:
+  std::vector<NodePlan> nodes_;
+  bool writes_ = false;
+};
+
+}  // namespace hoist
+
+#endif  // HOIST_VECTORIZATION_BODY_PLAN_H_

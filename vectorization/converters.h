@@ -1,0 +1,20 @@
+#ifndef HOIST_VECTORIZATION_CONVERTERS_H_
+#define HOIST_VECTORIZATION_CONVERTERS_H_
+
+#include "hoist/vectorization/registry.h"
+
+namespace hoist {
+
+// Converters, by what differs between rows in the inputs of a node.
+struct Converters {
+  // Only the elements of tensors.
+  ConverterRegistry tensors;
+  // A list or an optional.
+  ConverterRegistry variants;
+  // The size of a tensor.
+  ConverterRegistry padded;
+};
+
+}  // namespace hoist
+
+#endif  // HOIST_VECTORIZATION_CONVERTERS_H_

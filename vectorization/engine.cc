@@ -1,0 +1,94 @@
+#include "hoist/vectorization/engine.h"
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "hoist/graph/status_macros.h"
+#include "hoist/graph/type_lattice.h"
+#include "hoist/vectorization/body_batcher.h"
+
+namespace hoist {
+namespace {
+
+// Past this many versions of one function, constant arguments make no new ones.
+constexpr int kMaxVersionsWithConstants = 64;
+
+// Renumbers the symbols of `request`, and returns its key in the cache.
+std::string Canonicalize(BatchRequest& request) {
+  request.types.push_back({.shape = Shape::Vector(request.rows)});
+  request.types = CanonicalTypes(request.types).types;
+  std::string key = TypeKey(request.types);
+  request.rows = request.types.back().shape.dim(0);
+  request.types.pop_back();
+  for (const Form form : request.forms) key += static_cast<char>(form);
+  key += request.masked ? 'm' : '-';
+  for (const Shape& shape : request.map_shapes.value_or(std::vector<Shape>()))
+    key += shape.ToString();
+  return key;
+}
+
+}  // namespace
+
+absl::StatusOr<const BatchedFunction*> Engine::BatchFunction(
+    const FunctionRef& function, BatchRequest request) {
+  HOIST_ASSIGN_OR_RETURN(const Graph* body, module_.Instantiate(function));
+  if (cache_[body].size() >= kMaxVersionsWithConstants) {
+    for (TensorType& type : request.types) type.elements = nullptr;
+  }
+  const std::string key = Canonicalize(request);
+  if (!cache_[body].contains(key)) {
+    if (module_.call_depth() >= kMaxCallDepth)
+      return absl::UnimplementedError("its calls are nested too deeply");
+    ++module_.call_depth();
+    Result result = BatchBody(*this, *body, request);
+    --module_.call_depth();
+    cache_[body].emplace(key, std::move(result));
+  }
+  const Result& result = cache_[body].at(key);
+  if (!result.ok()) return result.status();
+  return result->get();
+}
+
+std::vector<Lifted> InlineBatched(Builder& b, const BatchedFunction& function,
+                                  Value rows, Value live,
+                                  absl::Span<const Lifted> arguments) {
+  std::vector<Value> values = Flatten(arguments);
+  if (live) values.insert(values.begin(), live);
+  values.insert(values.begin(), rows);
+  Inlined inlined = Inline(b, function.graph, values);
+  for (Node* node : inlined.control_outputs)
+    b.graph().control_outputs.push_back({"", node});
+  return ValueReader(std::move(inlined.results)).Next(function.result_forms);
+}
+
+Dim RowCount(Value rows) {
+  return rows.type().elements ? rows.type().elements->front() : Dim();
+}
+
+void AddToReport(const BatchedFunction& function, LoopReport& report) {
+  std::vector<const BatchedFunction*> queue = {&function};
+  absl::flat_hash_set<const BatchedFunction*> seen;
+  // One function may have been batched in several ways.
+  absl::flat_hash_set<std::pair<std::string_view, std::string_view>> reported;
+  for (int i = 0; i < queue.size(); ++i) {
+    const BatchedFunction& next = *queue[i];
+    for (const LeftoverNode& node : next.left) {
+      if (reported.emplace(node.function, node.name).second)
+        report.left.push_back(node);
+    }
+    for (const Node* node : next.hoisted) {
+      if (i == 0 || reported.emplace(next.source.name, node->name).second) {
+        report.hoisted.push_back(
+            {node->name, node->op->name, next.source.name});
+      }
+    }
+    for (const BatchedFunction* callee : next.callees) {
+      if (seen.insert(callee).second) queue.push_back(callee);
+    }
+  }
+}
+
+}  // namespace hoist

@@ -1,0 +1,205 @@
+#include "hoist/vectorization/leftover_loop.h"
+
+#include <algorithm>
+#include <ranges>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "hoist/graph/constant.h"
+#include "hoist/graph/inference.h"
+#include "hoist/graph/status_macros.h"
+
+namespace hoist {
+namespace {
+
+// Small constants are repeated inside the loop, where TensorFlow can see them.
+bool IsRepeatedInLoop(const BodyPlan& plan, Value value) {
+  constexpr int kMaxElements = 256;
+  const NodePlan& source = plan[value.node()];
+  if (source.after_loop || plan[value].form != Form::kUniform) return false;
+  return value.type().Ints() || (value.node()->Is("Const") &&
+                                 EstimatedSize(value.type()) <= kMaxElements);
+}
+
+// Copies the members of the loop into its body.
+class LoopBody {
+ public:
+  LoopBody(Module& module, const BodyPlan& plan, const Graph& source)
+      : module_(module),
+        plan_(plan),
+        graph_(source.name + "_leftover"),
+        copies_(source.size()) {}
+
+  void Add(const Node& member) {
+    std::vector<Value> inputs;
+    for (const Value input : member.inputs) inputs.push_back(Inside(input));
+    Node* copy = copies_[member.id] = CopyNode(module_, graph_, member, inputs);
+    for (const Node* control : member.control_inputs) {
+      if (copies_[control->id] != nullptr) {
+        copy->control_inputs.push_back(copies_[control->id]);
+      } else {
+        controls_.insert(controls_.end(), plan_[control].done.begin(),
+                         plan_[control].done.end());
+      }
+    }
+    if (plan_[&member].is_awaited) graph_.control_outputs.push_back({"", copy});
+  }
+
+  void AddResult(Value inside, const Shape& shape) {
+    graph_.results.push_back(inside);
+    shapes_.push_back(shape);
+  }
+
+  // A value of the source, as the body sees it.
+  Value Inside(Value value) {
+    if (Node* copy = copies_[value.node()->id])
+      return copy->output(value.index());
+    Value& inside = outer_values_[value];
+    if (inside) return inside;
+    if (IsRepeatedInLoop(plan_, value)) return inside = Repeat(value);
+    const Lifted& lifted = plan_[value];
+    return inside = AddParameter(value.type(), lifted.value,
+                                 lifted.form != Form::kUniform);
+  }
+
+  Value AddParameter(const TensorType& type, Value argument, bool is_sliced) {
+    const Value parameter = graph_.AddParameter("", type);
+    (is_sliced ? sliced_ : captured_).emplace_back(parameter, argument);
+    return parameter;
+  }
+
+  bool has_sliced_input() const { return !sliced_.empty(); }
+  bool has_results() const { return !graph_.results.empty(); }
+  Graph& graph() { return graph_; }
+
+  // Adds the body to the module and the loop to the graph of `b`.
+  Value EmitMapDefun(Builder& b, Engine& engine) && {
+    graph_.parameters.clear();
+    std::vector<Value> arguments;
+    for (const auto* group : {&sliced_, &captured_}) {
+      for (const auto& [parameter, argument] : *group) {
+        graph_.parameters.push_back(parameter);
+        arguments.push_back(argument);
+      }
+    }
+    FinishFunction(module_, graph_);
+    const std::vector<DType> dtypes = DTypesOf(arguments);
+    AttrMap attrs = {
+        {"Targuments",
+         std::vector(dtypes.begin(), dtypes.begin() + std::ssize(sliced_))},
+        {"Tcaptured",
+         std::vector(dtypes.begin() + std::ssize(sliced_), dtypes.end())},
+        {"output_types", DTypesOf(graph_.results)},
+        {"output_shapes", shapes_}};
+    const FunctionRef function = module_.AddFunction(std::move(graph_));
+    engine.leftover_bodies().insert(function.name);
+    attrs.Set("f", function);
+    const Value loop = b.Op("MapDefun", arguments, std::move(attrs));
+    if (loop) loop.node()->control_inputs = controls_;
+    return loop;
+  }
+
+ private:
+  Value Repeat(Value value) {
+    Builder b(module_, graph_, value.node()->name);
+    if (value.type().Ints()) return KnownConstant(b, value.type());
+    return CopyNode(module_, graph_, *value.node(), {})->output(0);
+  }
+
+  Module& module_;
+  const BodyPlan& plan_;
+  Graph graph_;
+  std::vector<Node*> copies_;
+  absl::flat_hash_map<Value, Value> outer_values_;
+  // Each parameter, and what the loop is given for it.
+  std::vector<std::pair<Value, Value>> sliced_;
+  std::vector<std::pair<Value, Value>> captured_;
+  std::vector<Node*> controls_;
+  std::vector<Shape> shapes_;
+};
+
+}  // namespace
+
+bool CanCrossLoop(const TensorType& type, const Lifted& lifted) {
+  if (type.dtype == DType::kUnknown) return false;
+  return lifted.form == Form::kUniform || lifted.form == Form::kHandles ||
+         (lifted.form == Form::kBatched && !IsHandle(type.dtype));
+}
+
+absl::StatusOr<std::vector<std::string>> FindLoopMembers(const Graph& source,
+                                                         const BodyPlan& plan) {
+  std::vector<std::string> members(source.size());
+  for (const Node* node : source.nodes() | std::views::reverse) {
+    if (plan[node].is_left()) members[node->id] = plan[node].reason;
+    if (members[node->id].empty()) continue;
+    if (node->is_parameter()) {
+      return absl::UnimplementedError(
+          "a list that differs between rows would have to enter a loop");
+    }
+    node->ForEachPredecessor([&](const Node* before) {
+      if (plan[before].after_loop)
+        members[before->id] = "it lies between ops that stay there";
+    });
+    for (const Value input : node->inputs) {
+      if (!plan[input.node()].after_loop &&
+          !CanCrossLoop(input.type(), plan[input])) {
+        members[input.node()->id] = absl::StrCat(
+            "'", node->name, "' stays there and cannot be handed its result");
+      }
+    }
+  }
+  return members;
+}
+
+absl::Status EmitLeftoverLoop(Engine& engine, const BodyPlan& plan,
+                              const std::vector<std::string>& members,
+                              Value rows, Node& done,
+                              BatchedFunction& batched) {
+  std::vector<Node*> roots;
+  for (const Value result : batched.graph.results)
+    roots.push_back(result.node());
+  for (const ControlOutput& output : batched.graph.control_outputs)
+    roots.push_back(output.node);
+  const std::vector<bool> in_use = batched.graph.Ancestors(std::move(roots));
+
+  LoopBody body(engine.module(), plan, batched.source);
+  std::vector<Node*> stand_ins;
+  bool must_run = false;
+  for (Node* node : batched.source.nodes()) {
+    if (members[node->id].empty()) continue;
+    body.Add(*node);
+    must_run |= plan[node].effects.must_run();
+    for (int i = 0; plan[node].is_left() && i < node->num_outputs(); ++i) {
+      const Value stand_in = plan[node].outputs[i].value;
+      if (!stand_in || !in_use[stand_in.node()->id]) continue;
+      stand_ins.push_back(stand_in.node());
+      body.AddResult(body.Inside(node->output(i)), stand_in.shape().Row());
+      // MapDefun cannot make an empty result of a shape that it does not know.
+      batched.risks.without_rows |= !stand_in.shape().Row().IsFullyKnown();
+    }
+  }
+
+  Builder b(engine.module(), batched.graph, "leftover");
+  if (!body.has_sliced_input())
+    body.AddParameter({DType::kInt32, Shape::Scalar()}, b.Range(0, rows), true);
+  // TensorFlow takes MapDefun for stateless, and drops one whose outputs are
+  // not in use. A check on one more output keeps it.
+  const bool needs_anchor = must_run || !body.has_results();
+  if (needs_anchor)
+    body.AddResult(
+        Builder(engine.module(), body.graph()).Constant(1, DType::kBool),
+        Shape::Scalar());
+  const Value loop = std::move(body).EmitMapDefun(b, engine);
+  HOIST_RETURN_IF_ERROR(b.status());
+  for (int i = 0; i < stand_ins.size(); ++i)
+    stand_ins[i]->inputs = {loop.output(i)};
+  done.control_inputs = {loop.node()};
+  if (needs_anchor)
+    b.Op("Assert", {b.Op("All", {loop.outputs().back(), 0}),
+                    b.String("A row did not run.")});
+  return b.status();
+}
+
+}  // namespace hoist

@@ -1,0 +1,22 @@
+#ifndef HOIST_VECTORIZATION_MAP_DEFUN_H_
+#define HOIST_VECTORIZATION_MAP_DEFUN_H_
+
+#include <vector>
+
+#include "hoist/vectorization/engine.h"
+
+namespace hoist {
+
+// Replaces the MapDefun `node` of `graph`, whose types have been inferred, by
+// its batched body, unless that would gain nothing. The node keeps its name and
+// outputs, as an Identity or IdentityN. `in_frames` says that the graph has
+// version 1 control flow.
+LoopReport HoistMapDefun(Engine& engine, Graph& graph, Node& node,
+                         bool in_frames);
+
+// The number of inputs that `node` slices; the rest it passes whole.
+int SlicedInputs(const Node& node);
+
+}  // namespace hoist
+
+#endif  // HOIST_VECTORIZATION_MAP_DEFUN_H_

@@ -1,0 +1,54 @@
+#include "hoist/vectorization/size_table.h"
+
+#include <algorithm>
+
+namespace hoist {
+namespace {
+
+Value FailForShape(Builder& b) {
+  return b.Fail(absl::UnimplementedError(
+      "it handles a value whose shape may differ between rows or iterations"));
+}
+
+}  // namespace
+
+void SizeTable::Add(const TensorType& type, const Lifted& lifted) {
+  if (lifted.form == Form::kInLoop || IsHandle(type.dtype)) return;
+  const int first = lifted.form == Form::kUniform ? 0 : 1;
+  const auto add = [&](Dim size, int axis) {
+    if (size.is_symbol())
+      sources_.try_emplace(size, Source{lifted.value, first + axis});
+  };
+  const Shape& shape = type.shape;
+  if (lifted.form != Form::kPadded) add(shape.symbol(), 0);
+  const bool is_padded = lifted.form == Form::kPadded;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (!is_padded || axis != lifted.axis) add(shape.dim(axis), axis);
+  }
+}
+
+bool SizeTable::Has(const Shape& shape) const {
+  if (!shape.has_rank()) return Has(shape.symbol());
+  return std::ranges::all_of(shape.dims(), [&](Dim size) { return Has(size); });
+}
+
+Value SizeTable::Size(Builder& b, Dim size) const {
+  if (size.known()) return b.Constant(size.value(), DType::kInt32);
+  const auto source = sources_.find(size);
+  return source == sources_.end()
+             ? FailForShape(b)
+             : b.DimOf(source->second.tensor, source->second.axis);
+}
+
+Value SizeTable::ShapeVector(Builder& b, const Shape& shape) const {
+  if (!Has(shape)) return FailForShape(b);
+  if (!shape.has_rank()) {
+    const Source& source = sources_.at(shape.symbol());
+    return b.DimsOf(source.tensor, source.axis);
+  }
+  Operands sizes;
+  for (const Dim size : shape.dims()) sizes.emplace_back(Size(b, size));
+  return b.Vector(sizes);
+}
+
+}  // namespace hoist

@@ -1,0 +1,52 @@
+// Putting a batched body in the place of the loop that it came from.
+
+#ifndef HOIST_VECTORIZATION_SPLICE_H_
+#define HOIST_VECTORIZATION_SPLICE_H_
+
+#include <vector>
+
+#include "hoist/vectorization/engine.h"
+
+namespace hoist {
+
+// Fills in `report`. Fails if all of the work would still be in a loop.
+absl::Status ReportBody(const BatchedFunction& body, LoopReport& report);
+
+// The replacement of one node. Unless Replace() succeeds, nothing changes.
+class Splice {
+ public:
+  // `in_frames` says that the graph has version 1 control flow.
+  Splice(Module& module, Graph& graph, Node& loop, bool in_frames);
+  Splice(const Splice&) = delete;
+  Splice& operator=(const Splice&) = delete;
+  ~Splice();
+
+  Builder& builder() { return b_; }
+  // The inputs of the loop, as the new nodes must take them.
+  const std::vector<Value>& inputs() const { return inputs_; }
+  // What has to run before the loop counts as finished.
+  std::vector<Node*>& controls() { return controls_; }
+
+  // Emits the body of a map, whose rows have the declared `shapes`.
+  std::vector<Value> RunBody(const BatchedFunction& body, Value rows,
+                             const std::vector<Value>& arguments,
+                             const std::vector<Shape>& shapes);
+
+  // Turns the loop's node into one that forwards `outputs`.
+  absl::Status Replace(const std::vector<Value>& outputs);
+
+ private:
+  Builder b_;
+  Node& loop_;
+  int first_;
+  bool in_frames_;
+  // Forwards the inputs once the loop could have started. May be null.
+  Node* gate_ = nullptr;
+  std::vector<Value> inputs_;
+  std::vector<Node*> controls_;
+  bool replaced_ = false;
+};
+
+}  // namespace hoist
+
+#endif  // HOIST_VECTORIZATION_SPLICE_H_
