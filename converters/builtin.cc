@@ -2,8 +2,13 @@
 
 #include "hoist/converters/array/families.h"
 #include "hoist/converters/control_flow/families.h"
+#include "hoist/converters/image/families.h"
+#include "hoist/converters/linalg/families.h"
 #include "hoist/converters/math/families.h"
 #include "hoist/converters/nn/families.h"
+#include "hoist/converters/random/families.h"
+#include "hoist/converters/segments/families.h"
+#include "hoist/converters/strings/families.h"
 
 namespace hoist {
 
@@ -13,6 +18,11 @@ const Converters& BuiltinConverters() {
     RegisterArrayConverters(converters->tensors);
     RegisterMathConverters(converters->tensors);
     RegisterNnConverters(converters->tensors);
+    RegisterImageConverters(converters->tensors);
+    RegisterLinalgConverters(converters->tensors);
+    RegisterRandomConverters(converters->tensors);
+    RegisterSegmentConverters(converters->tensors);
+    RegisterStringConverters(converters->tensors);
     RegisterControlFlowConverters(*converters);
     return converters;
   }();

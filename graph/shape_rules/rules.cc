@@ -19,6 +19,13 @@ ShapeRules AllRules() {
   AddReductionRules(rules);
   AddSlicingRules(rules);
   AddSourceRules(rules);
+  AddImageRules(rules);
+  AddLinalgRules(rules);
+  AddNnRules(rules);
+  AddPaddingRules(rules);
+  AddRandomRules(rules);
+  AddSegmentRules(rules);
+  AddStringRules(rules);
   return rules;
 }
 

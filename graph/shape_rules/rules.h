@@ -98,6 +98,13 @@ void AddPointwiseRules(ShapeRules& rules);
 void AddReductionRules(ShapeRules& rules);
 void AddSlicingRules(ShapeRules& rules);
 void AddSourceRules(ShapeRules& rules);
+void AddStringRules(ShapeRules& rules);
+void AddSegmentRules(ShapeRules& rules);
+void AddRandomRules(ShapeRules& rules);
+void AddPaddingRules(ShapeRules& rules);
+void AddNnRules(ShapeRules& rules);
+void AddLinalgRules(ShapeRules& rules);
+void AddImageRules(ShapeRules& rules);
 
 }  // namespace hoist
 

@@ -1,0 +1,7 @@
+#include "hoist/graph/shape_rules/rules.h"
+
+namespace hoist {
+
+void AddLinalgRules(ShapeRules&) {}
+
+}  // namespace hoist
