@@ -129,8 +129,27 @@ Value Batch::SwapLeadingAxes(Value x) {
   return b_.Transpose(x, b_.Vector({1, 0, b_.Range(2, rank)}));
 }
 
+Value Batch::Longest(Value lengths) {
+  return b_.Op("Maximum", {b_.Op("Max", {lengths, 0}), 0});
+}
+
+Value Batch::Occupied(const Lifted& padded) {
+  const Value capacity = b_.DimOf(padded.value, padded.axis + 1);
+  const Value occupied =
+      b_.Op("Less", {b_.Range(0, capacity), b_.ExpandDims(padded.lengths, 1)});
+  const Value after = b_.Sub(b_.RankOf(padded.value), padded.axis + 2);
+  return b_.Reshape(occupied,
+                    b_.Vector({b_.DimOf(padded.lengths, 0),
+                               std::vector<int64_t>(padded.axis, 1), capacity,
+                               b_.Op("Fill", {b_.Vector({after}), 1})}));
+}
+
+Value Batch::FillPadding(const Lifted& padded, const Operand& filler) {
+  return b_.Select(Occupied(padded), padded.value, filler);
+}
+
 Value Batch::Unpad(const Lifted& padded) {
-  const Value length = b_.Op("Maximum", {b_.Op("Max", {padded.lengths, 0}), 0});
+  const Value length = Longest(padded.lengths);
   const Value agree =
       b_.Op("All", {b_.Op("Equal", {padded.lengths, length}), 0});
   const Value checked = b_.Checked(

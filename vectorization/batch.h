@@ -60,6 +60,13 @@ class Batch {
   // size.
   Value Unpad(const Lifted& padded);
 
+  // The largest of `lengths`, or 0 if there are none.
+  Value Longest(Value lengths);
+  // Whether each position holds data, in a shape that broadcasts to the
+  // value's.
+  Value Occupied(const Lifted& padded);
+  // The value with the scalar `filler` for all its padding.
+  Value FillPadding(const Lifted& padded, const Operand& filler);
   // Adds zeros to axis 1 of `items` until it is at least `capacity` long.
   Value Grow(Value items, Value capacity);
   // Exchanges axes 0 and 1.

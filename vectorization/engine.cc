@@ -52,13 +52,19 @@ absl::StatusOr<const BatchedFunction*> Engine::BatchFunction(
   return result->get();
 }
 
-std::vector<Lifted> InlineBatched(Builder& b, const BatchedFunction& function,
-                                  Value rows, Value live,
-                                  absl::Span<const Lifted> arguments) {
+std::vector<Value> BatchedArguments(Value rows, Value live,
+                                    absl::Span<const Lifted> arguments) {
   std::vector<Value> values = Flatten(arguments);
   if (live) values.insert(values.begin(), live);
   values.insert(values.begin(), rows);
-  Inlined inlined = Inline(b, function.graph, values);
+  return values;
+}
+
+std::vector<Lifted> InlineBatched(Builder& b, const BatchedFunction& function,
+                                  Value rows, Value live,
+                                  absl::Span<const Lifted> arguments) {
+  Inlined inlined =
+      Inline(b, function.graph, BatchedArguments(rows, live, arguments));
   for (Node* node : inlined.control_outputs)
     b.graph().control_outputs.push_back({"", node});
   return ValueReader(std::move(inlined.results)).Next(function.result_forms);

@@ -95,8 +95,11 @@ class Engine {
   absl::flat_hash_set<std::string> leftover_bodies_;
 };
 
+// What BatchedFunction::graph takes. `live` is null unless it is masked.
+std::vector<Value> BatchedArguments(Value rows, Value live,
+                                    absl::Span<const Lifted> arguments);
+
 // Copies the batched body into the builder's graph, and returns its results.
-// `live` is null unless the function is masked.
 std::vector<Lifted> InlineBatched(Builder& b, const BatchedFunction& function,
                                   Value rows, Value live,
                                   absl::Span<const Lifted> arguments);

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "hoist/vectorization/engine.h"
 
 namespace hoist {
@@ -16,6 +17,9 @@ LoopReport HoistMapDefun(Engine& engine, Graph& graph, Node& node,
 
 // The number of inputs that `node` slices; the rest it passes whole.
 int SlicedInputs(const Node& node);
+
+// What its function is to be batched for.
+absl::StatusOr<BatchRequest> MapDefunRequest(const Node& node);
 
 }  // namespace hoist
 

@@ -4,8 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "hoist/graph/constant.h"
-#include "hoist/graph/function_builder.h"
 #include "hoist/graph/status_macros.h"
 
 namespace hoist {
@@ -43,51 +41,6 @@ Splice::Splice(Module& module, Graph& graph, Node& loop, bool in_frames)
 
 Splice::~Splice() {
   if (!replaced_) b_.graph().Truncate(first_);
-}
-
-std::vector<Value> Splice::RunBody(const BatchedFunction& body, Value rows,
-                                   const std::vector<Value>& arguments,
-                                   const std::vector<Shape>& shapes) {
-  Values inputs = arguments;
-  inputs.insert(inputs.begin(), rows);
-  const auto run = [&](Builder& b, const Values& values,
-                       std::vector<Node*>& controls) {
-    Inlined inlined = Inline(b, body.graph, values);
-    for (int i = 0; i < shapes.size(); ++i) {
-      Value& result = inlined.results[i];
-      if (result.shape().Refines(shapes[i].Batched(Dim()))) continue;
-      result =
-          b.Op("EnsureShape", {result}, {{"shape", shapes[i].Batched(Dim())}});
-    }
-    controls.insert(controls.end(), inlined.control_outputs.begin(),
-                    inlined.control_outputs.end());
-    return inlined.results;
-  };
-  // With a shape that it does not know, the loop fails on an empty batch too.
-  if (!body.risks.without_rows || RowCount(rows).known() ||
-      !std::ranges::all_of(shapes, &Shape::IsFullyKnown)) {
-    return run(b_, inputs, controls_);
-  }
-  return BuildIf(
-      b_, body.graph.name, b_.Op("Greater", {rows, 0}), inputs,
-      [&](Builder& b, const Values& values) {
-        std::vector<Node*> controls;
-        const Values results = run(b, values, controls);
-        for (Node* node : controls)
-          b.graph().control_outputs.push_back({"", node});
-        return results;
-      },
-      [&](Builder& b, const Values&) {
-        Values empty;
-        for (int i = 0; i < shapes.size(); ++i) {
-          const DType dtype = body.graph.results[i].dtype();
-          empty.push_back(b.Op(
-              "Const", {},
-              {{"dtype", dtype},
-               {"value", IntegerTensor(dtype, shapes[i].Batched(0), {})}}));
-        }
-        return empty;
-      });
 }
 
 absl::Status Splice::Replace(const std::vector<Value>& outputs) {

@@ -27,11 +27,6 @@ class Splice {
   // What has to run before the loop counts as finished.
   std::vector<Node*>& controls() { return controls_; }
 
-  // Emits the body of a map, whose rows have the declared `shapes`.
-  std::vector<Value> RunBody(const BatchedFunction& body, Value rows,
-                             const std::vector<Value>& arguments,
-                             const std::vector<Shape>& shapes);
-
   // Turns the loop's node into one that forwards `outputs`.
   absl::Status Replace(const std::vector<Value>& outputs);
 

@@ -11,11 +11,8 @@ absl::Status ConvertIdentity(Conversion& c) {
 
 }  // namespace
 
-void RegisterIdentities(Converters& converters) {
-  for (ConverterRegistry* registry :
-       {&converters.tensors, &converters.variants, &converters.padded}) {
-    registry->Add({"Identity", "IdentityN"}, ConvertIdentity);
-  }
+void RegisterIdentities(ConverterRegistry& registry) {
+  registry.Add({"Identity", "IdentityN", "_EagerConst"}, ConvertIdentity);
 }
 
 }  // namespace hoist

@@ -197,7 +197,7 @@ void AddHandleRules(ShapeRules& rules) {
   rules.Add("OptionalFromValue", OptionalFromValue);
   rules.Add("OptionalNone", OptionalNone);
   rules.Add("OptionalGetValue", OptionalGetValue);
-  rules.Add("OptionalHasValue", ScalarOutputs);
+  rules.Add({"OptionalHasValue", "ToBool"}, ScalarOutputs);
 }
 
 }  // namespace hoist

@@ -1,0 +1,53 @@
+// What the converters of nodes that call functions share.
+
+#ifndef HOIST_CONVERTERS_CONTROL_FLOW_CALLEE_H_
+#define HOIST_CONVERTERS_CONTROL_FLOW_CALLEE_H_
+
+#include <vector>
+
+#include "hoist/graph/function_builder.h"
+#include "hoist/vectorization/conversion_state.h"
+
+namespace hoist {
+
+using Callees = std::vector<const BatchedFunction*>;
+
+// The request for a function that takes the node's inputs from `first` on, for
+// the node's own rows.
+BatchRequest RequestFor(const Conversion& c, int first = 0);
+
+// Batches each function that the node calls, in the order of CalleesOf().
+absl::StatusOr<Callees> BatchCallees(Conversion& c,
+                                     const BatchRequest& request);
+
+// Records that the emitted nodes run `callees`, and take on their risks. Fails
+// if that is no better than leaving the whole node in a loop.
+absl::Status UseCallees(Conversion& c, const Callees& callees);
+
+// Whether the function's result is just its parameter.
+bool Forwards(const BatchedFunction& function, int parameter, int result);
+
+// Whether a condition of that type and form can be true for only some rows.
+bool DiffersByRow(const TensorType& type, Form form);
+
+// What If and While make of a condition: a scalar is true unless it is zero or
+// an empty string, and anything else unless it has no elements. The result is a
+// bool for each row if DiffersByRow(), and otherwise one bool.
+Value Truth(Builder& b, const Lifted& condition, const TensorType& type);
+
+// The sizes that can be read from `values`, which have `types`.
+SizeTable SizesOf(absl::Span<const TensorType> types,
+                  absl::Span<const Lifted> values);
+
+// Whether values of `type` from different rows or iterations can share a
+// tensor.
+bool HasOneShape(const SizeTable& sizes, const TensorType& type);
+
+template <typename T>
+void Append(std::vector<T>& to, const std::vector<T>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+}  // namespace hoist
+
+#endif  // HOIST_CONVERTERS_CONTROL_FLOW_CALLEE_H_

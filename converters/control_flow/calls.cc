@@ -1,0 +1,102 @@
+// Calls that were too large to inline, and maps inside maps.
+
+#include <vector>
+
+#include "hoist/converters/common.h"
+#include "hoist/converters/control_flow/callee.h"
+#include "hoist/converters/control_flow/families.h"
+#include "hoist/graph/control_flow.h"
+#include "hoist/graph/status_macros.h"
+#include "hoist/vectorization/map_body.h"
+#include "hoist/vectorization/map_defun.h"
+
+namespace hoist {
+namespace {
+
+// Adds the batched function to the module, once for all its callers.
+absl::StatusOr<FunctionRef> Publish(Module& module,
+                                    const BatchedFunction& callee,
+                                    const Graph& original) {
+  if (!callee.function) {
+    HOIST_ASSIGN_OR_RETURN(
+        Graph copy,
+        Specialize(module, callee.graph, TypesOf(callee.graph.parameters)));
+    if (original.attrs.Get<bool>("_noinline"))
+      copy.attrs.Set("_noinline", true);
+    callee.function = module.AddFunction(std::move(copy));
+  }
+  return *callee.function;
+}
+
+absl::Status ConvertCall(Conversion& c) {
+  HOIST_ASSIGN_OR_RETURN(const Callees callees, BatchCallees(c, RequestFor(c)));
+  const FunctionRef function = CalleesOf(c.state().node)[0];
+  HOIST_ASSIGN_OR_RETURN(const Graph* original,
+                         c.module().Instantiate(function));
+  if (c.module().HasCustomGradient(function.name))
+    return c.Decline("its function has a gradient function for one row");
+  if (original->attrs.Get<bool>("_XlaMustCompile") ||
+      c.Attr<bool>("_XlaMustCompile")) {
+    return c.Decline(
+        "its function must be compiled by XLA, where some ops behave "
+        "differently");
+  }
+  HOIST_RETURN_IF_ERROR(UseCallees(c, callees));
+  HOIST_ASSIGN_OR_RETURN(const FunctionRef batched,
+                         Publish(c.module(), *callees[0], *original));
+  const Values results = BuildCall(
+      c, batched, BatchedArguments(c.rows(), c.state().live, c.state().inputs));
+  return ReturnLifted(c, ValueReader(results).Next(callees[0]->result_forms));
+}
+
+// Each pair of an outer and an inner row becomes one row of a larger batch.
+absl::Status ConvertMapDefun(Conversion& c) {
+  const ConversionState& state = c.state();
+  const int sliced = SlicedInputs(state.node);
+  HOIST_ASSIGN_OR_RETURN(BatchRequest request, MapDefunRequest(state.node));
+  for (int i = 0; i < c.num_outputs(); ++i) {
+    if (IsHandle(c.OutputType(i).dtype) ||
+        !state.sizes.Has(c.OutputType(i).shape.Row())) {
+      return c.Decline("the shape of its results may differ between rows");
+    }
+  }
+  std::vector<Value> lengths(sliced);
+  for (int i = 0; i < sliced; ++i) lengths[i] = c.Element(c.RowShape(i), 0);
+  std::vector<Node*> checks;
+  const Value inner_rows = CommonLength(c, lengths, checks);
+  const Value pairs = c.Mul(c.rows(), inner_rows);
+  const Value outer_row =
+      c.Op("FloorDiv", {c.Range(0, pairs), c.Op("Maximum", {inner_rows, 1})});
+
+  std::vector<Lifted> arguments;
+  for (int i = 0; i < c.num_inputs(); ++i) {
+    arguments.push_back(
+        i < sliced
+            ? Lifted{Form::kBatched, FoldRows(c, c.Batched(i))}
+            : BatchOf(c).Take(state.inputs[i], c.InputType(i), outer_row));
+  }
+  request.rows = RowCount(pairs);
+  request.forms = FormsOf(arguments);
+  HOIST_ASSIGN_OR_RETURN(const Callees callees, BatchCallees(c, request));
+  HOIST_RETURN_IF_ERROR(UseCallees(c, callees));
+  c.state().risks->with_idle_rows = c.state().risks->with_only_idle_rows = true;
+
+  Values results = RunMapBody(c, *callees[0], pairs, Flatten(arguments),
+                              *request.map_shapes, checks);
+  for (Value& result : results)
+    result = c.Reshape(result,
+                       c.Vector({c.rows(), inner_rows, c.DimsOf(result, 1)}));
+  return c.Return(results);
+}
+
+}  // namespace
+
+void RegisterCalls(ConverterRegistry& registry) {
+  registry.Add({"PartitionedCall", "StatefulPartitionedCall"}, ConvertCall,
+               "the function is not recursive, nor compiled by XLA");
+  registry.Add(
+      "MapDefun", ConvertMapDefun,
+      "its results have a shape that is known to be the same in all rows");
+}
+
+}  // namespace hoist

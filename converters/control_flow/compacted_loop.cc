@@ -1,0 +1,120 @@
+// An outer loop drops the rows that have finished. An inner one runs the others
+// for as long as all of them go on, and so moves no rows.
+
+#include <utility>
+#include <vector>
+
+#include "hoist/converters/control_flow/loop.h"
+
+namespace hoist {
+namespace {
+
+// The rows that are still in the loop.
+struct Active {
+  // Where each is in the whole batch.
+  Value positions;
+  std::vector<Lifted> carries;
+};
+
+Active KeepRows(Builder& b, const Loop& loop, Value rows,
+                const SizeTable& sizes, Active active, Value goes_on) {
+  Batch batch(b, rows, sizes);
+  const Value kept = batch.Positions(goes_on);
+  active.positions = b.Gather(active.positions, kept);
+  for (int i = 0; i < loop.size(); ++i)
+    active.carries[i] = batch.Take(active.carries[i], loop.types[i], kept);
+  return active;
+}
+
+// Iterates until some row has finished, and returns which rows have not.
+Value RunUntilOneFinishes(Builder& b, const Loop& loop, Value rows,
+                          std::vector<Lifted>& carries) {
+  const Value all_go_on =
+      b.Op("Fill", {b.Vector({rows}), b.Constant(1, DType::kBool)});
+  std::vector<TensorType> types = {rows.type(),
+                                   {DType::kBool, all_go_on.shape()}};
+  Append(types, loop.HeldTypes(RowCount(rows)));
+  ValueReader results(BuildWhile(
+      b, loop.name(), BatchedArguments(rows, all_go_on, carries), types,
+      [](Builder& inner, const Values& values) {
+        return inner.Op("All", {values[1], 0});
+      },
+      [&](Builder& inner, const Values& values) {
+        ValueReader reader(Values(values.begin() + 2, values.end()));
+        const std::vector<Lifted> next =
+            loop.Step(inner, values[0], Value(), reader.Next(loop.forms));
+        return BatchedArguments(values[0], loop.Test(inner, values[0], next),
+                                next);
+      }));
+  results.Next();
+  const Value goes_on = results.Next();
+  const std::vector<Lifted> last = results.Next(loop.forms);
+  for (int i = 0; i < loop.size(); ++i)
+    carries[i] = loop.changes(i) ? last[i] : carries[i];
+  return goes_on;
+}
+
+}  // namespace
+
+absl::Status RunCompacted(Conversion& c, const Loop& loop) {
+  const std::vector<Lifted> start = loop.Start(c);
+  const Active first =
+      KeepRows(c, loop, c.rows(), c.state().sizes,
+               {c.Range(0, c.rows()), start}, loop.Test(c, c.rows(), start));
+  std::vector<TensorType> types = {{DType::kInt32, Shape::OfRank(1)}};
+  Append(types, loop.HeldTypes(Dim()));
+
+  // The results have all rows, and start as those of a row that never iterates.
+  std::vector<int> collected;
+  std::vector<Lifted> results;
+  for (int i = 0; i < loop.size(); ++i) {
+    if (!c.state().used[i] || !loop.changes(i)) continue;
+    collected.push_back(i);
+    const Form form = Batch::DenseForm(loop.types[i]);
+    results.push_back(BatchOf(c).Widen(c.state().inputs[i], c.InputType(i),
+                                       loop.types[i], form));
+    Append(types, HeldTypes(loop.types[i], form, RowCount(c.rows())));
+  }
+  const std::vector<Form> result_forms = FormsOf(results);
+  const auto flatten = [](const Active& active,
+                          const std::vector<Lifted>& finals) {
+    Values values = BatchedArguments(active.positions, Value(), active.carries);
+    Append(values, Flatten(finals));
+    return values;
+  };
+
+  const auto body = [&](Builder& b, const Values& values) {
+    ValueReader reader(values);
+    Active active{reader.Next(), reader.Next(loop.forms)};
+    std::vector<Lifted> finals = reader.Next(result_forms);
+    const Value rows = b.DimOf(active.positions, 0);
+    const SizeTable sizes = SizesOf(loop.types, active.carries);
+    const Value goes_on = RunUntilOneFinishes(b, loop, rows, active.carries);
+    Batch batch(b, rows, sizes);
+    for (int k = 0; k < collected.size(); ++k) {
+      const int i = collected[k];
+      finals[k] = batch.Put(
+          finals[k], active.positions,
+          batch.Widen(active.carries[i], loop.types[i], result_forms[k]));
+    }
+    return flatten(KeepRows(b, loop, rows, sizes, std::move(active), goes_on),
+                   finals);
+  };
+  ValueReader reader(BuildWhile(
+      c, loop.name() + "_compacting", flatten(first, results), types,
+      [](Builder& b, const Values& values) {
+        return b.Op("Greater", {b.Op("Size", {values[0]}), 0});
+      },
+      body));
+  reader.Next();
+  reader.Next(loop.forms);
+
+  std::vector<Lifted> outputs(loop.size());
+  for (int i = 0; i < loop.size(); ++i)
+    outputs[i] = loop.changes(i) ? Lifted() : c.state().inputs[i];
+  for (int k = 0; k < collected.size(); ++k)
+    outputs[collected[k]] = reader.Next(result_forms[k]);
+  return ReturnLifted(c, std::move(outputs));
+}
+
+}  // namespace hoist

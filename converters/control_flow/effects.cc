@@ -1,0 +1,38 @@
+// Checks, and reads of variables. The engine keeps what writes in a loop.
+
+#include <cstdint>
+
+#include "hoist/converters/common.h"
+#include "hoist/converters/control_flow/families.h"
+
+namespace hoist {
+namespace {
+
+// The message shows the data of the first row that fails.
+absl::Status ConvertAssert(Conversion& c) {
+  const Value holds = c.Reshape(c.Batched(0), c.Vector({c.rows()}));
+  const Value failing =
+      c.Squeeze(c.Op("Where", {c.Op("LogicalNot", {holds})}), {1});
+  const Value first = c.Subvector(failing, 0, 1);
+  Operands inputs = {c.Op("All", {holds, 0})};
+  for (int i = 1; i < c.num_inputs(); ++i)
+    inputs.emplace_back(c.IsBatched(i) ? c.Gather(c.Input(i), first)
+                                       : c.Input(i));
+  return c.ReuseOp(inputs);
+}
+
+absl::Status ConvertResourceGather(Conversion& c) {
+  if (c.Attr<int64_t>("batch_dims") != 0)
+    return c.Decline("it has `batch_dims`");
+  return c.ReuseOp({c.Uniform(0), c.Batched(1)});
+}
+
+}  // namespace
+
+void RegisterEffects(ConverterRegistry& tensors) {
+  tensors.Add("Assert", ConvertAssert);
+  tensors.Add("ResourceGather", ConvertResourceGather, "`batch_dims` is 0");
+  tensors.Add("ResourceGatherNd", ConvertResourceGather);
+}
+
+}  // namespace hoist

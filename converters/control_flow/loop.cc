@@ -1,0 +1,156 @@
+#include "hoist/converters/control_flow/loop.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "hoist/converters/control_flow/families.h"
+#include "hoist/graph/status_macros.h"
+#include "hoist/graph/type_lattice.h"
+
+namespace hoist {
+namespace {
+
+absl::Status RunTogether(Conversion& c, const Loop& loop) {
+  std::vector<TensorType> types = {c.rows().type()};
+  Append(types, loop.HeldTypes(RowCount(c.rows())));
+  ValueReader results(BuildWhile(
+      c, loop.name(), BatchedArguments(c.rows(), Value(), loop.Start(c)), types,
+      [&](Builder& b, const Values& values) {
+        ValueReader reader(values);
+        const Value rows = reader.Next();
+        return loop.Test(b, rows, reader.Next(loop.forms));
+      },
+      [&](Builder& b, const Values& values) {
+        ValueReader reader(values);
+        const Value rows = reader.Next();
+        return BatchedArguments(
+            rows, Value(),
+            loop.Step(b, rows, Value(), reader.Next(loop.forms)));
+      }));
+  results.Next();
+  return ReturnLifted(c, results.Next(loop.forms));
+}
+
+// Compaction moves every carry whenever a row finishes, and saves about half of
+// the work.
+bool ShouldMask(const Loop& loop) {
+  constexpr double kPassesOfCompaction = 64;
+  double moved = 1;
+  for (int i = 0; i < loop.size(); ++i) {
+    if (loop.forms[i] == Form::kUniform) continue;
+    const HandleType* list = ListOf(loop.types[i]);
+    moved += EstimatedSize(
+        list == nullptr
+            ? loop.types[i]
+            : TensorType{.shape = list->item.shape.Batched(list->length)});
+  }
+  return CanMask(loop) && loop.body->risks.cost <= kPassesOfCompaction * moved;
+}
+
+absl::Status RunByRow(Conversion& c, const Loop& unordered,
+                      BatchRequest request) {
+  // Rows leave with different versions of a list that changes.
+  request.forms = unordered.forms;
+  for (int i = 0; i < unordered.size(); ++i) {
+    if (unordered.changes(i) && ListOf(request.types[i]) != nullptr &&
+        c.state().used[i]) {
+      request.forms[i] = std::max(request.forms[i], Form::kBatched);
+    }
+  }
+  HOIST_ASSIGN_OR_RETURN(Loop loop, Loop::Analyze(c, request));
+  for (int i = 0; i < loop.size(); ++i) {
+    const bool must_agree =
+        c.state().used[i] || loop.forms[i] != Form::kUniform;
+    if (loop.changes(i) && must_agree &&
+        !HasOneShape(c.state().sizes, loop.types[i])) {
+      return c.Decline(
+          "rows leave it at different times, and the shape of a carry may "
+          "change in between");
+    }
+  }
+  request.forms = loop.forms;
+  request.masked = ShouldMask(loop);
+  if (!request.masked) request.rows = Dim();
+  const BatchedFunction* unmasked_cond = loop.cond;
+  HOIST_ASSIGN_OR_RETURN(loop, Loop::Analyze(c, request));
+  if (request.masked) loop.cond = unmasked_cond;
+  HOIST_RETURN_IF_ERROR(UseCallees(c, {loop.cond, loop.body}));
+  // The body never runs for an empty batch.
+  c.state().risks->without_rows = loop.cond->risks.without_rows;
+  return request.masked ? RunMasked(c, loop) : RunCompacted(c, loop);
+}
+
+absl::Status ConvertWhile(Conversion& c) {
+  BatchRequest request = RequestFor(c);
+  request.masked = false;
+  // The outputs describe the carries of every iteration.
+  request.types.assign(c.state().node.types.begin(),
+                       c.state().node.types.end());
+  HOIST_ASSIGN_OR_RETURN(const Loop loop, Loop::Analyze(c, request));
+  if (loop.has_own_trips()) {
+    HOIST_RETURN_IF_ERROR(RunByRow(c, loop, request));
+  } else {
+    HOIST_RETURN_IF_ERROR(UseCallees(c, {loop.cond, loop.body}));
+    HOIST_RETURN_IF_ERROR(RunTogether(c, loop));
+  }
+  // It might never end for a row that should not run it.
+  c.state().risks->with_idle_rows = c.state().risks->with_only_idle_rows = true;
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Loop> Loop::Analyze(Conversion& c, BatchRequest request) {
+  while (true) {
+    HOIST_ASSIGN_OR_RETURN(const Callees callees, BatchCallees(c, request));
+    if (callees.size() != 2) return c.Decline("it lacks a condition or a body");
+    const std::vector<Form> before = request.forms;
+    for (int i = 0; i < before.size(); ++i)
+      request.forms[i] = std::max(before[i], callees[1]->result_forms[i]);
+    if (request.forms == before)
+      return Loop{request.types, request.forms, callees[0], callees[1]};
+  }
+}
+
+std::vector<Lifted> Loop::Start(Conversion& c) const {
+  std::vector<Lifted> carries = c.state().inputs;
+  for (int i = 0; i < size(); ++i)
+    carries[i] =
+        BatchOf(c).Widen(carries[i], c.InputType(i), types[i], forms[i]);
+  return carries;
+}
+
+std::vector<TensorType> Loop::HeldTypes(Dim rows) const {
+  std::vector<TensorType> held;
+  for (int i = 0; i < size(); ++i)
+    Append(held, hoist::HeldTypes(types[i], forms[i], rows));
+  return held;
+}
+
+Value Loop::Test(Builder& b, Value rows,
+                 const std::vector<Lifted>& carries) const {
+  return Truth(b, InlineBatched(b, *cond, rows, Value(), carries)[0],
+               cond->source.results[0].type());
+}
+
+std::vector<Lifted> Loop::Step(Builder& b, Value rows, Value live,
+                               const std::vector<Lifted>& carries) const {
+  const SizeTable sizes = SizesOf(types, carries);
+  std::vector<Lifted> next = InlineBatched(b, *body, rows, live, carries);
+  for (int i = 0; i < size(); ++i) {
+    // TensorFlow knows a carry for invariant only if it is returned as it came.
+    next[i] = changes(i) ? Batch(b, rows, sizes)
+                               .Widen(next[i], body->source.results[i].type(),
+                                      types[i], forms[i])
+                         : carries[i];
+  }
+  return next;
+}
+
+void RegisterLoops(ConverterRegistry& registry) {
+  registry.Add(
+      {"StatelessWhile", "While"}, ConvertWhile,
+      "if the condition differs by row, the carries keep their shapes");
+}
+
+}  // namespace hoist

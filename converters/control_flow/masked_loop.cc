@@ -1,0 +1,126 @@
+#include <cstdint>
+#include <vector>
+
+#include "hoist/converters/control_flow/loop.h"
+#include "hoist/graph/type_lattice.h"
+
+namespace hoist {
+namespace {
+
+enum class ListUpdate : uint8_t { kSetsItems, kAlsoAppends, kOther };
+
+// A masked body leaves the items of idle rows as they are, and what it appends
+// for them lies past their length. Any other change would reach them.
+ListUpdate UpdateOf(const Loop& loop, int carry) {
+  ListUpdate update = ListUpdate::kSetsItems;
+  Value list = SkipIdentities(loop.body->source.results[carry]);
+  for (; list != loop.body->source.parameters[carry];
+       list = SkipIdentities(list.node()->inputs[0])) {
+    const Node& node = *list.node();
+    if (node.Is("TensorListPushBack")) {
+      update = ListUpdate::kAlsoAppends;
+    } else if (!node.Is("TensorListSetItem") ||
+               node.Attr<bool>("resize_if_index_out_of_bounds")) {
+      return ListUpdate::kOther;
+    }
+  }
+  return update;
+}
+
+bool IsList(const Loop& loop, int carry) {
+  return ListOf(loop.types[carry]) != nullptr;
+}
+
+// What rows leave with that the carry itself does not keep: the value of a
+// uniform tensor, or the length of a list.
+Lifted Observe(Builder& b, const Loop& loop, int carry, const Lifted& value) {
+  return IsList(loop, carry)
+             ? Lifted{Form::kUniform, b.Op("TensorListLength", {value.value})}
+             : value;
+}
+
+}  // namespace
+
+bool CanMask(const Loop& loop) {
+  if (loop.cond->risks.with_idle_rows || loop.body->risks.with_idle_rows)
+    return false;
+  for (int i = 0; i < loop.size(); ++i) {
+    if (!loop.changes(i) || !IsHandle(loop.types[i].dtype)) continue;
+    if (!IsList(loop, i) || loop.forms[i] == Form::kPadded ||
+        UpdateOf(loop, i) == ListUpdate::kOther)
+      return false;
+  }
+  return true;
+}
+
+absl::Status RunMasked(Conversion& c, const Loop& loop) {
+  const absl::Span<const bool> used = c.state().used;
+  const std::vector<Lifted> start = loop.Start(c);
+  Values initial =
+      BatchedArguments(c.rows(), loop.Test(c, c.rows(), start), start);
+  std::vector<TensorType> types = {
+      c.rows().type(), {DType::kBool, Shape::Vector(RowCount(c.rows()))}};
+  Append(types, loop.HeldTypes(RowCount(c.rows())));
+
+  // Each of these gets one more carry, for what its rows have left with.
+  std::vector<int> observed;
+  for (int i = 0; i < loop.size(); ++i) {
+    const bool hides_rows =
+        IsList(loop, i)
+            ? loop.changes(i) && UpdateOf(loop, i) == ListUpdate::kAlsoAppends
+            : loop.changes(i) && loop.forms[i] == Form::kUniform;
+    if (!used[i] || !hides_rows) continue;
+    observed.push_back(i);
+    initial.push_back(c.Tile(Observe(c, loop, i, start[i]).value));
+    types.push_back({initial.back().dtype(), initial.back().shape()});
+  }
+
+  const auto body = [&](Builder& b, const Values& values) {
+    ValueReader reader(values);
+    const Value rows = reader.Next();
+    const Value live = reader.Next();
+    const std::vector<Lifted> carries = reader.Next(loop.forms);
+    const SizeTable sizes;
+    Batch batch(b, rows, sizes);
+    std::vector<Lifted> next = loop.Step(b, rows, live, carries);
+    const Value still_live =
+        b.Op("LogicalAnd", {live, loop.Test(b, rows, next)});
+    Values finals;
+    for (const int i : observed)
+      finals.push_back(batch.Choose(live, Observe(b, loop, i, next[i]),
+                                    reader.Next(Form::kBatched)));
+    for (int i = 0; i < loop.size(); ++i) {
+      if (used[i] && loop.changes(i) && loop.forms[i] == Form::kBatched &&
+          !IsList(loop, i)) {
+        next[i].value = batch.Choose(live, next[i], carries[i]);
+      }
+    }
+    Values results = BatchedArguments(rows, still_live, next);
+    Append(results, finals);
+    return results;
+  };
+  ValueReader reader(BuildWhile(
+      c, loop.name(), initial, types,
+      [](Builder& b, const Values& values) {
+        return b.Op("Any", {values[1], 0});
+      },
+      body));
+  reader.Next();
+  reader.Next();
+  std::vector<Lifted> outputs = reader.Next(loop.forms);
+  for (const int i : observed) {
+    if (IsList(loop, i)) {
+      outputs[i] = BatchOf(c).Widen(outputs[i], loop.types[i], Form::kPadded);
+      outputs[i].lengths = reader.Next();
+    } else {
+      outputs[i] = reader.Next(Form::kBatched);
+    }
+  }
+  for (int i = 0; i < loop.size(); ++i)
+    outputs[i] = !used[i]          ? Lifted()
+                 : loop.changes(i) ? outputs[i]
+                                   : c.state().inputs[i];
+  return ReturnLifted(c, std::move(outputs));
+}
+
+}  // namespace hoist
