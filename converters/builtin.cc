@@ -6,6 +6,7 @@
 #include "hoist/converters/linalg/families.h"
 #include "hoist/converters/math/families.h"
 #include "hoist/converters/nn/families.h"
+#include "hoist/converters/padded/families.h"
 #include "hoist/converters/random/families.h"
 #include "hoist/converters/segments/families.h"
 #include "hoist/converters/strings/families.h"
@@ -24,6 +25,7 @@ const Converters& BuiltinConverters() {
     RegisterSegmentConverters(converters->tensors);
     RegisterStringConverters(converters->tensors);
     RegisterControlFlowConverters(*converters);
+    RegisterPaddedConverters(*converters);
     return converters;
   }();
   return *kConverters;

@@ -24,6 +24,8 @@ const absl::flat_hash_map<std::string_view, Effects>& MildOps() {
           {"Assert", kChecks},
           {"CheckNumerics", kChecks},
           {"CheckNumericsV2", kChecks},
+          {"DeepCopy", Effects()},
+          {"Empty", Effects()},
           {"LookupTableExportV2", kReads},
           {"LookupTableFindV2", kReads},
           {"LookupTableSizeV2", kReads},

@@ -14,16 +14,43 @@ namespace {
 
 constexpr int kMaxBroadcastGroups = 5;
 constexpr int kMaxSelectGroups = 8;
+constexpr int kMaxIndexLength = 7;
 
-// The highest rank that each kernel takes as its first input.
+// The highest rank that each kernel takes as its first input, or gives.
 const absl::flat_hash_map<std::string_view, int>& MaxRanks() {
   static const auto* const kRanks =
       new absl::flat_hash_map<std::string_view, int>{
-          {"ArgMax", 7},        {"ArgMin", 7}, {"MirrorPad", 5},
-          {"MirrorPadGrad", 5}, {"Pad", 6},    {"PadV2", 6},
-          {"ReverseV2", 8},     {"Slice", 8},  {"StridedSlice", 8},
+          {"ArgMax", 7},
+          {"ArgMin", 7},
+          {"MirrorPad", 5},
+          {"MirrorPadGrad", 5},
+          {"Pad", 6},
+          {"PadV2", 6},
+          {"ReverseV2", 8},
+          {"Slice", 8},
+          {"StridedSlice", 8},
+          {"ReverseSequence", 5},
+          {"StridedSliceGrad", 8},
+          {"TensorStridedSliceUpdate", 8},
       };
   return *kRanks;
+}
+
+bool HasTooHighRank(const Node& node) {
+  const auto limit = MaxRanks().find(node.op->name);
+  if (limit == MaxRanks().end()) return false;
+  // New axes do not count, as the kernel adds them afterwards.
+  const int result = node.Is("StridedSlice") ? -1 : node.types[0].shape.rank();
+  return std::max(node.inputs[0].rank(), result) > limit->second;
+}
+
+bool HasTooLongIndices(const Node& node) {
+  const std::string_view op = node.op->name;
+  if (op != "GatherNd" && !op.starts_with("ScatterNd") &&
+      !op.starts_with("TensorScatter"))
+    return false;
+  const Value indices = node.inputs[op == "ScatterNd" ? 0 : 1];
+  return indices.shape().dim(-1).value() > kMaxIndexLength;
 }
 
 // Kernels merge neighbouring axes along which the same operands are repeated.
@@ -68,8 +95,7 @@ absl::Status CheckKernelLimits(const Node& node) {
                        DTypeName(dtype)));
     }
   }
-  const auto limit = MaxRanks().find(node.op->name);
-  if ((limit != MaxRanks().end() && node.inputs[0].rank() > limit->second) ||
+  if (HasTooHighRank(node) || HasTooLongIndices(node) ||
       BroadcastsTooManyAxes(node)) {
     return absl::UnimplementedError(absl::StrCat(
         "TensorFlow has no ", node.op->name, " kernel for that many axes"));

@@ -93,7 +93,18 @@ std::vector<PointwiseOp> ListOps() {
        "StopGradient",
        "Tan",
        "Tanh"});
-  add(kUnary, kOnSomeValues, {"CheckNumerics", "CheckNumericsV2"});
+  add(kUnary, kNever,
+      {"Bucketize", "DataFormatDimMap", "DeepCopy", "FakeQuantWithMinMaxArgs",
+       "_HostCast", "_UnaryOpsComposition"});
+  // On text.
+  add(kUnary, kNever,
+      {"AsString", "EncodeBase64", "StaticRegexFullMatch", "StaticRegexReplace",
+       "StringLength", "StringLower", "StringStrip", "StringToHashBucket",
+       "StringToHashBucketFast", "StringToHashBucketStrong", "StringUpper",
+       "UnicodeScript", "_TensorToHashBucketFast"});
+  add(kUnary, kOnSomeValues,
+      {"CheckNumerics", "CheckNumericsV2", "DecodeBase64", "DecodeCompressed",
+       "DecodeJSONExample", "StringToNumber", "UnicodeTranscode"});
   add(kBroadcasting, kNever,
       {"Add",         "AddV2",        "Atan2",
        "BitwiseAnd",  "BitwiseOr",    "BitwiseXor",
@@ -111,9 +122,10 @@ std::vector<PointwiseOp> ListOps() {
       {"Div", "FloorDiv", "FloorMod", "Mod", "Pow", "RealDiv", "TruncateDiv",
        "TruncateMod"});
   add(kSameShape, kNever,
-      {"AddN", "ApproximateEqual", "EluGrad", "InvGrad", "LeakyReluGrad",
-       "ReciprocalGrad", "Relu6Grad", "ReluGrad", "RsqrtGrad", "SeluGrad",
-       "SigmoidGrad", "SoftplusGrad", "SoftsignGrad", "SqrtGrad", "TanhGrad"});
+      {"AddN", "ApproximateEqual", "EluGrad", "FakeQuantWithMinMaxArgsGradient",
+       "InvGrad", "LeakyReluGrad", "ReciprocalGrad", "Relu6Grad", "ReluGrad",
+       "RsqrtGrad", "SeluGrad", "SigmoidGrad", "SoftplusGrad", "SoftsignGrad",
+       "SqrtGrad", "TanhGrad"});
   return ops;
 }
 

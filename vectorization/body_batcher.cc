@@ -39,7 +39,7 @@ class BodyBatcher {
         batched_(batched),
         source_(batched.source),
         graph_(batched.graph),
-        plan_(module_, source_) {}
+        plan_(module_, source_, request.map_shapes.has_value()) {}
 
   // Returns false if it has added to `forced`, and another attempt is needed.
   absl::StatusOr<bool> Run() {
@@ -67,8 +67,9 @@ class BodyBatcher {
     }
     if (loop_done_ != nullptr) {
       MarkControlOutputs(module_, graph_);
-      HOIST_RETURN_IF_ERROR(EmitLeftoverLoop(engine_, plan_, members, rows_,
-                                             *loop_done_, batched_));
+      HOIST_RETURN_IF_ERROR(EmitLeftoverLoop(engine_, request_.origin, plan_,
+                                             members, rows_, *loop_done_,
+                                             batched_));
     }
     FinishFunction(module_, graph_);
     Summarize(members);
@@ -135,16 +136,24 @@ class BodyBatcher {
     return Shape(std::move(dims));
   }
 
+  bool HasCommonSize(Value value, int axis) const {
+    const Dim size = value.shape().dim(axis);
+    return sizes_.Has(size) || result_sizes_.contains(size) ||
+           CommonShape(value);
+  }
+
   void SetOutput(Value value, Lifted lifted) {
     const TensorType& type = value.type();
     Builder b(module_, graph_, value.node()->name);
-    if (const auto known = type.Ints();
-        known &&
-        (lifted.form != Form::kUniform || value.node()->is_parameter())) {
+    const bool is_uniform = lifted.form == Form::kUniform;
+    if (type.Ints() && (!is_uniform || value.node()->is_parameter())) {
       lifted = {Form::kUniform, KnownConstant(b, type)};
+    } else if (!is_uniform && sizes_.HasElements(type)) {
+      lifted = {Form::kUniform, sizes_.Elements(b, type)};
     } else if (lifted.form == Form::kPadded && !IsHandle(type.dtype) &&
-               CommonShape(value)) {
+               HasCommonSize(value, lifted.axis)) {
       lifted = {Form::kBatched, Batch(b, rows_, sizes_).Unpad(lifted)};
+      batched_.risks.without_rows = true;
     }
     sizes_.Add(type, lifted);
     plan_[value.node()].outputs[value.index()] = lifted;
@@ -181,7 +190,7 @@ class BodyBatcher {
     if (effects.recurses)
       return stays(
           "it calls a recursive function, or one that is nested too deeply");
-    if (effects.writes) return stays("it has side effects");
+    if (effects.writes && plan_.writes()) return stays("it has side effects");
     if (plan_.writes() && !effects.is_pure())
       return stays("it must keep its place among the side effects");
     if (effects.seeded && !engine_.options().batch_seeded_random) {
@@ -203,13 +212,14 @@ class BodyBatcher {
   absl::Status Convert(Node& node) {
     NodePlan& plan = plan_[&node];
     const int first = graph_.size();
-    ConversionState state{engine_, node, {}, rows_, live_, sizes_, plan.used};
+    ConversionState state{engine_, node,   {},        rows_,
+                          live_,   sizes_, plan.used, request_.origin};
     state.inputs.reserve(node.inputs.size());
     for (const Value input : node.inputs) state.inputs.push_back(plan_[input]);
     const std::vector<Form> forms = FormsOf(state.inputs);
-    if (!plan.effects.draws && std::ranges::all_of(forms, [](Form form) {
-          return form == Form::kUniform;
-        })) {
+    if (plan.effects.is_repeatable() &&
+        std::ranges::all_of(forms,
+                            [](Form form) { return form == Form::kUniform; })) {
       Node* copy = CopyNode(module_, graph_, node, Flatten(state.inputs));
       // The symbols of the source hold here too, and the rest of it knows them.
       copy->types = node.types;
@@ -425,6 +435,12 @@ absl::StatusOr<std::unique_ptr<BatchedFunction>> BatchBody(
         "'", body.name, "' does not have one result for each output"));
   }
   Forced forced;
+  if (request.origin == LoopKind::kWhile &&
+      !engine.options().leftover_map_defun) {
+    for (const Node* node : CoveredByCustomGradients(source))
+      forced.emplace(
+          node, "a custom gradient, which was traced for one row, covers it");
+  }
   while (true) {
     auto batched = std::make_unique<BatchedFunction>(
         BatchedFunction{std::move(source), Graph(body.name + "_batched")});

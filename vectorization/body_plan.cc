@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace hoist {
 namespace {
@@ -12,14 +13,16 @@ bool IsKnown(const TensorType& type) {
 
 }  // namespace
 
-BodyPlan::BodyPlan(Module& module, const Graph& source)
+BodyPlan::BodyPlan(Module& module, const Graph& source, bool is_map)
     : nodes_(source.size()) {
+  bool may_print = is_map;
   for (const Node* node : source.nodes()) {
     NodePlan& plan = nodes_[node->id];
     plan.effects = EffectsOf(module, *node);
     plan.used.resize(node->num_outputs());
     plan.outputs.resize(node->num_outputs());
-    writes_ |= plan.effects.writes;
+    writes_ |= plan.effects.writes &&
+               !(node->Is("PrintV2") && std::exchange(may_print, false));
   }
   const auto use = [&](Value value) {
     nodes_[value.node()->id].needed = true;

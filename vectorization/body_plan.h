@@ -41,7 +41,7 @@ struct NodePlan {
 class BodyPlan {
  public:
   // Finds the nodes that are needed.
-  BodyPlan(Module& module, const Graph& source);
+  BodyPlan(Module& module, const Graph& source, bool is_map);
 
   NodePlan& operator[](const Node* node) { return nodes_[node->id]; }
   const NodePlan& operator[](const Node* node) const {
@@ -51,7 +51,8 @@ class BodyPlan {
     return nodes_[value.node()->id].outputs[value.index()];
   }
 
-  // Whether any node may change state.
+  // Whether any node may change state. A lone PrintV2 in the body of a map does
+  // not count, as it can print the lines of all rows at once.
   bool writes() const { return writes_; }
 
  private:

@@ -25,6 +25,7 @@ struct ConversionState {
   const SizeTable& sizes;
   // For each output, whether anything uses it.
   absl::Span<const bool> used;
+  LoopKind origin;
 
   std::vector<Lifted> outputs;
   bool requires_rows = false;

@@ -13,6 +13,9 @@ struct Converters {
   ConverterRegistry variants;
   // The size of a tensor.
   ConverterRegistry padded;
+  // Only elements, but they decide the size of the result. These are tried if
+  // `tensors` has no converter for the op, or one that declines.
+  ConverterRegistry padded_sources;
 };
 
 }  // namespace hoist

@@ -25,6 +25,7 @@ std::string Canonicalize(BatchRequest& request) {
   request.types.pop_back();
   for (const Form form : request.forms) key += static_cast<char>(form);
   key += request.masked ? 'm' : '-';
+  key += static_cast<char>(request.origin);
   for (const Shape& shape : request.map_shapes.value_or(std::vector<Shape>()))
     key += shape.ToString();
   return key;

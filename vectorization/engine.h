@@ -24,7 +24,12 @@ struct EngineOptions {
   // The user's converters, which come before the built-in ones. May be null.
   const ConverterRegistry* custom = nullptr;
   bool batch_seeded_random = false;
+  // What stays of a While may become a MapDefun, and lose its gradient.
+  bool leftover_map_defun = false;
 };
+
+// A While has a gradient, runs on any device, and takes its rows in order.
+enum class LoopKind : uint8_t { kMapDefun, kWhile };
 
 // What a function is to be batched for.
 struct BatchRequest {
@@ -38,6 +43,8 @@ struct BatchRequest {
   // For the body of a map, the shapes that the map declares for a row. Its
   // results have one shape in all rows, and are returned as batched tensors.
   std::optional<std::vector<Shape>> map_shapes;
+  // What the map was, and so what its leftover loops are.
+  LoopKind origin = LoopKind::kMapDefun;
 };
 
 struct BatchedFunction {

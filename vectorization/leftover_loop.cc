@@ -1,6 +1,7 @@
 #include "hoist/vectorization/leftover_loop.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <ranges>
 #include <string>
 #include <utility>
@@ -8,6 +9,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "hoist/graph/constant.h"
+#include "hoist/graph/control_flow.h"
+#include "hoist/graph/function_builder.h"
 #include "hoist/graph/inference.h"
 #include "hoist/graph/status_macros.h"
 
@@ -21,6 +24,13 @@ bool IsRepeatedInLoop(const BodyPlan& plan, Value value) {
   if (source.after_loop || plan[value].form != Form::kUniform) return false;
   return value.type().Ints() || (value.node()->Is("Const") &&
                                  EstimatedSize(value.type()) <= kMaxElements);
+}
+
+// `shape` as the list ops spell it.
+Value ElementShape(Builder& b, const Shape& shape) {
+  std::vector<int64_t> sizes(shape.dims().size());
+  std::ranges::transform(shape.dims(), sizes.begin(), &Dim::value);
+  return shape.has_rank() ? b.Constant(sizes) : b.Constant(-1);
 }
 
 // Copies the members of the loop into its body.
@@ -70,14 +80,83 @@ class LoopBody {
     return parameter;
   }
 
-  bool has_sliced_input() const { return !sliced_.empty(); }
-  bool has_results() const { return !graph_.results.empty(); }
   Graph& graph() { return graph_; }
 
-  // Adds the body to the module and the loop to the graph of `b`.
-  Value EmitMapDefun(Builder& b, Engine& engine) && {
+  // Both add the loop to the graph of `b`, and return its node and results.
+  std::pair<Node*, Values> EmitMapDefun(Builder& b, Value rows,
+                                        bool must_run) && {
+    if (sliced_.empty())
+      AddParameter({DType::kInt32, Shape::Scalar()}, b.Range(0, rows), true);
+    // TensorFlow takes MapDefun for stateless, and drops one whose outputs are
+    // not in use. A check on one more output keeps it.
+    const bool needs_anchor = must_run || graph_.results.empty();
+    if (needs_anchor)
+      AddResult(Builder(module_, graph_).Constant(1, DType::kBool),
+                Shape::Scalar());
+    const Values arguments = Finish();
+    const std::vector<DType> dtypes = DTypesOf(arguments);
+    const auto first_captured = dtypes.begin() + std::ssize(sliced_);
+    AttrMap attrs = {
+        {"Targuments", std::vector(dtypes.begin(), first_captured)},
+        {"Tcaptured", std::vector(first_captured, dtypes.end())},
+        {"output_types", DTypesOf(graph_.results)},
+        {"output_shapes", shapes_}};
+    attrs.Set("f", module_.AddFunction(std::move(graph_)));
+    const Value loop = b.Op("MapDefun", arguments, std::move(attrs));
+    if (loop && needs_anchor)
+      b.Op("Assert", {b.Op("All", {loop.outputs().back(), 0}),
+                      b.String("A row did not run.")});
+    return {loop.node(), loop.outputs()};
+  }
+
+  // It has the form that tf.map_fn gives, whose gradient is known to be fast.
+  std::pair<Node*, Values> EmitWhile(Builder& b, Value rows) && {
+    const Values arguments = Finish();
+    const int results = static_cast<int>(shapes_.size());
+    // The row, the number of rows, a list for each result, and the arguments.
+    Values initial = {b.Constant(0), rows};
+    for (int i = 0; i < results; ++i) {
+      initial.push_back(b.Op("TensorListReserve",
+                             {ElementShape(b, shapes_[i]), rows},
+                             {{"element_dtype", graph_.results[i].dtype()}}));
+    }
+    for (int i = 0; i < arguments.size(); ++i) {
+      initial.push_back(
+          i >= sliced_.size()
+              ? arguments[i]
+              : b.Op("TensorListFromTensor",
+                     {arguments[i],
+                      ElementShape(b, graph_.parameters[i].shape())}));
+    }
+    std::vector<TensorType> types = TypesOf(initial);
+    types[0].elements = nullptr;
+    for (int i = 0; i < results; ++i) types[2 + i].handle = nullptr;
+    const auto condition = [](Builder& inner, const Values& carries) {
+      return inner.Op("Less", {carries[0], carries[1]});
+    };
+    const auto body = [&](Builder& inner, const Values& carries) {
+      return Step(inner, carries);
+    };
+    const Values last =
+        BuildWhile(b, graph_.name, initial, types, condition, body);
+    if (last.empty()) return {};
+    Values stacked(results);
+    for (int i = 0; i < results; ++i) {
+      stacked[i] =
+          b.Op("TensorListStack", {last[2 + i], ElementShape(b, shapes_[i])},
+               {{"element_dtype", graph_.results[i].dtype()}});
+    }
+    return {last[0].node(), stacked};
+  }
+
+  // What the loop has to wait for.
+  const std::vector<Node*>& controls() const { return controls_; }
+
+ private:
+  // Puts the sliced parameters first, and returns the arguments in that order.
+  Values Finish() {
     graph_.parameters.clear();
-    std::vector<Value> arguments;
+    Values arguments;
     for (const auto* group : {&sliced_, &captured_}) {
       for (const auto& [parameter, argument] : *group) {
         graph_.parameters.push_back(parameter);
@@ -85,23 +164,29 @@ class LoopBody {
       }
     }
     FinishFunction(module_, graph_);
-    const std::vector<DType> dtypes = DTypesOf(arguments);
-    AttrMap attrs = {
-        {"Targuments",
-         std::vector(dtypes.begin(), dtypes.begin() + std::ssize(sliced_))},
-        {"Tcaptured",
-         std::vector(dtypes.begin() + std::ssize(sliced_), dtypes.end())},
-        {"output_types", DTypesOf(graph_.results)},
-        {"output_shapes", shapes_}};
-    const FunctionRef function = module_.AddFunction(std::move(graph_));
-    engine.leftover_bodies().insert(function.name);
-    attrs.Set("f", function);
-    const Value loop = b.Op("MapDefun", arguments, std::move(attrs));
-    if (loop) loop.node()->control_inputs = controls_;
-    return loop;
+    return arguments;
   }
 
- private:
+  Values Step(Builder& b, Values carries) const {
+    const Value row = carries[0];
+    Values arguments(carries.begin() + 2 + std::ssize(shapes_), carries.end());
+    for (int i = 0; i < sliced_.size(); ++i) {
+      const Value parameter = graph_.parameters[i];
+      arguments[i] =
+          b.Op("TensorListGetItem",
+               {arguments[i], row, ElementShape(b, parameter.shape())},
+               {{"element_dtype", parameter.dtype()}});
+    }
+    const Inlined inlined = Inline(b, graph_, arguments);
+    for (Node* node : inlined.control_outputs)
+      b.graph().control_outputs.push_back({"", node});
+    for (int i = 0; i < shapes_.size(); ++i)
+      carries[2 + i] =
+          b.Op("TensorListSetItem", {carries[2 + i], row, inlined.results[i]});
+    carries[0] = b.Add(row, 1);
+    return carries;
+  }
+
   Value Repeat(Value value) {
     Builder b(module_, graph_, value.node()->name);
     if (value.type().Ints()) return KnownConstant(b, value.type());
@@ -153,7 +238,8 @@ absl::StatusOr<std::vector<std::string>> FindLoopMembers(const Graph& source,
   return members;
 }
 
-absl::Status EmitLeftoverLoop(Engine& engine, const BodyPlan& plan,
+absl::Status EmitLeftoverLoop(Engine& engine, LoopKind origin,
+                              const BodyPlan& plan,
                               const std::vector<std::string>& members,
                               Value rows, Node& done,
                               BatchedFunction& batched) {
@@ -166,40 +252,37 @@ absl::Status EmitLeftoverLoop(Engine& engine, const BodyPlan& plan,
 
   LoopBody body(engine.module(), plan, batched.source);
   std::vector<Node*> stand_ins;
-  bool must_run = false;
+  Effects effects;
   for (Node* node : batched.source.nodes()) {
     if (members[node->id].empty()) continue;
     body.Add(*node);
-    must_run |= plan[node].effects.must_run();
+    effects |= plan[node].effects;
     for (int i = 0; plan[node].is_left() && i < node->num_outputs(); ++i) {
       const Value stand_in = plan[node].outputs[i].value;
       if (!stand_in || !in_use[stand_in.node()->id]) continue;
       stand_ins.push_back(stand_in.node());
       body.AddResult(body.Inside(node->output(i)), stand_in.shape().Row());
-      // MapDefun cannot make an empty result of a shape that it does not know.
+      // A loop cannot make an empty result of a shape that it does not know.
       batched.risks.without_rows |= !stand_in.shape().Row().IsFullyKnown();
     }
   }
 
   Builder b(engine.module(), batched.graph, "leftover");
-  if (!body.has_sliced_input())
-    body.AddParameter({DType::kInt32, Shape::Scalar()}, b.Range(0, rows), true);
-  // TensorFlow takes MapDefun for stateless, and drops one whose outputs are
-  // not in use. A check on one more output keeps it.
-  const bool needs_anchor = must_run || !body.has_results();
-  if (needs_anchor)
-    body.AddResult(
-        Builder(engine.module(), body.graph()).Constant(1, DType::kBool),
-        Shape::Scalar());
-  const Value loop = std::move(body).EmitMapDefun(b, engine);
+  const std::vector<Node*> controls = body.controls();
+  const bool needs_order = effects.writes || effects.seeded;
+  const bool as_while = origin == LoopKind::kWhile &&
+                        (needs_order || !engine.options().leftover_map_defun);
+  const auto [loop, results] =
+      as_while ? std::move(body).EmitWhile(b, rows)
+               : std::move(body).EmitMapDefun(b, rows, effects.must_run());
   HOIST_RETURN_IF_ERROR(b.status());
+  if (as_while && needs_order) loop->attrs.Set("parallel_iterations", 1);
+  loop->control_inputs = controls;
+  engine.leftover_bodies().insert(CalleesOf(*loop).back().name);
   for (int i = 0; i < stand_ins.size(); ++i)
-    stand_ins[i]->inputs = {loop.output(i)};
-  done.control_inputs = {loop.node()};
-  if (needs_anchor)
-    b.Op("Assert", {b.Op("All", {loop.outputs().back(), 0}),
-                    b.String("A row did not run.")});
-  return b.status();
+    stand_ins[i]->inputs = {results[i]};
+  done.control_inputs = {loop};
+  return absl::OkStatus();
 }
 
 }  // namespace hoist

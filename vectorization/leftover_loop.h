@@ -24,7 +24,8 @@ absl::StatusOr<std::vector<std::string>> FindLoopMembers(const Graph& source,
 
 // Adds the loop to the batched graph, and connects the stand-ins for its
 // outputs. `done` is a NoOp that is made to wait for it.
-absl::Status EmitLeftoverLoop(Engine& engine, const BodyPlan& plan,
+absl::Status EmitLeftoverLoop(Engine& engine, LoopKind origin,
+                              const BodyPlan& plan,
                               const std::vector<std::string>& members,
                               Value rows, Node& done, BatchedFunction& batched);
 

@@ -55,7 +55,7 @@ std::vector<Value> RunMapBody(Builder& b, const BatchedFunction& body,
   arguments.insert(arguments.begin(), rows);
   // With a shape that it does not know, the map fails on an empty batch too.
   if (!body.risks.without_rows || RowCount(rows).value() > 0 ||
-      !std::ranges::all_of(shapes, &Shape::IsFullyKnown)) {
+      std::ranges::none_of(shapes, &Shape::IsFullyKnown)) {
     return InlineAndCheckShapes(b, body, arguments, shapes, controls);
   }
   const auto some_rows = [&](Builder& inner, const Values& values) {
@@ -70,10 +70,13 @@ std::vector<Value> RunMapBody(Builder& b, const BatchedFunction& body,
     Values empty;
     for (int i = 0; i < shapes.size(); ++i) {
       const DType dtype = body.graph.results[i].dtype();
-      empty.push_back(inner.Op(
-          "Const", {},
-          {{"dtype", dtype},
-           {"value", IntegerTensor(dtype, shapes[i].Batched(0), {})}}));
+      Dims dims = {0};
+      for (const Dim size : shapes[i].dims())
+        dims.push_back(size.known() ? size : 0);
+      empty.push_back(
+          inner.Op("Const", {},
+                   {{"dtype", dtype},
+                    {"value", IntegerTensor(dtype, Shape(dims), {})}}));
     }
     return empty;
   };

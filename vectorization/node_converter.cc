@@ -1,5 +1,6 @@
 #include "hoist/vectorization/node_converter.h"
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -46,6 +47,13 @@ absl::StatusOr<const Converter*> FindConverter(const ConversionState& state) {
       registry == &converters.variants ? " on lists and optionals" : ""));
 }
 
+absl::Status Run(const Converter& convert, Graph& graph,
+                 ConversionState& state) {
+  Conversion conversion(state.engine.module(), graph, state);
+  HOIST_RETURN_IF_ERROR(convert(conversion));
+  return conversion.status();
+}
+
 // Guards against a faulty converter, and records what is known of the output.
 absl::Status Adopt(const TensorType& row_type, const Lifted& output, Dim rows,
                    int first_new_node) {
@@ -78,11 +86,23 @@ absl::Status Adopt(const TensorType& row_type, const Lifted& output, Dim rows,
 }  // namespace
 
 absl::Status ConvertNode(Graph& graph, ConversionState& state) {
-  HOIST_ASSIGN_OR_RETURN(const Converter* convert, FindConverter(state));
   const int first = graph.size();
+  const absl::StatusOr<const Converter*> convert = FindConverter(state);
+  const bool has_only_tensors = std::ranges::all_of(
+      state.inputs,
+      [](const Lifted& input) { return input.form <= Form::kBatched; });
+  const ConverterRegistry::Entry* fallback =
+      has_only_tensors
+          ? state.engine.converters().padded_sources.Find(state.node.op->name)
+          : nullptr;
+  absl::Status status =
+      convert.ok() ? Run(**convert, graph, state) : convert.status();
+  if (!status.ok() && fallback != nullptr) {
+    graph.Truncate(first);
+    status = Run(fallback->convert, graph, state);
+  }
+  HOIST_RETURN_IF_ERROR(status);
   Conversion conversion(state.engine.module(), graph, state);
-  HOIST_RETURN_IF_ERROR((*convert)(conversion));
-  HOIST_RETURN_IF_ERROR(conversion.status());
   if (state.outputs.size() != state.node.num_outputs()) {
     return absl::InternalError(
         absl::StrCat("its converter returned ", state.outputs.size(),
@@ -92,7 +112,8 @@ absl::Status ConvertNode(Graph& graph, ConversionState& state) {
     if (!state.used[i] && !state.outputs[i].value) continue;
     HOIST_RETURN_IF_ERROR(Adopt(state.node.types[i], state.outputs[i],
                                 RowCount(state.rows), first));
-    // MapDefun has no gradient. That beats one that ignores the user's.
+    // Where gradients are kept, such a node stays in the loop. Elsewhere,
+    // having none beats one that ignores the user's.
     if (Value& value = state.outputs[i].value;
         HasGradientOverride(state.node) && IsInexact(value.dtype())) {
       value = conversion.Op(

@@ -1,6 +1,7 @@
 #include "hoist/vectorization/size_table.h"
 
 #include <algorithm>
+#include <vector>
 
 namespace hoist {
 namespace {
@@ -30,6 +31,20 @@ void SizeTable::Add(const TensorType& type, const Lifted& lifted) {
 bool SizeTable::Has(const Shape& shape) const {
   if (!shape.has_rank()) return Has(shape.symbol());
   return std::ranges::all_of(shape.dims(), [&](Dim size) { return Has(size); });
+}
+
+bool SizeTable::HasElements(const TensorType& type) const {
+  return type.elements && IsInteger(type.dtype) && type.shape.rank() <= 1 &&
+         std::ranges::all_of(*type.elements,
+                             [&](Dim size) { return Has(size); });
+}
+
+Value SizeTable::Elements(Builder& b, const TensorType& type) const {
+  std::vector<Value> sizes;
+  for (const Dim size : *type.elements)
+    sizes.push_back(size.known() ? b.Constant(size.value(), type.dtype)
+                                 : b.Cast(Size(b, size), type.dtype));
+  return type.shape.rank() == 0 ? sizes[0] : b.Op("Pack", sizes);
 }
 
 Value SizeTable::Size(Builder& b, Dim size) const {

@@ -22,6 +22,10 @@ class SizeTable {
   Value Size(Builder& b, Dim size) const;
   Value ShapeVector(Builder& b, const Shape& shape) const;
 
+  // The same for a scalar or vector of integers that consists of such sizes.
+  bool HasElements(const TensorType& type) const;
+  Value Elements(Builder& b, const TensorType& type) const;
+
  private:
   struct Source {
     Value tensor;

@@ -5,17 +5,25 @@
 
 namespace hoist {
 
+void RegisterBlocks(ConverterRegistry& registry);
+void RegisterDiagonals(ConverterRegistry& registry);
 void RegisterFilling(ConverterRegistry& registry);
 void RegisterGathering(ConverterRegistry& registry);
 void RegisterLayout(ConverterRegistry& registry);
+void RegisterPadding(ConverterRegistry& registry);
+void RegisterPermuting(ConverterRegistry& registry);
 void RegisterShapes(ConverterRegistry& registry);
 void RegisterSlicing(ConverterRegistry& registry);
 void RegisterStacking(ConverterRegistry& registry);
 
 inline void RegisterArrayConverters(ConverterRegistry& registry) {
+  RegisterBlocks(registry);
+  RegisterDiagonals(registry);
   RegisterFilling(registry);
   RegisterGathering(registry);
   RegisterLayout(registry);
+  RegisterPadding(registry);
+  RegisterPermuting(registry);
   RegisterShapes(registry);
   RegisterSlicing(registry);
   RegisterStacking(registry);

@@ -65,6 +65,7 @@ void RegisterLayout(ConverterRegistry& registry) {
                "the permutation is uniform");
   registry.Add("ReverseV2", ConvertReverseV2, "the axes are uniform");
   registry.Add("Reverse", ConvertReverse, "the axes are uniform");
+  registry.Add("Bitcast", ConvertWithLeadingAxes);
 }
 
 }  // namespace hoist

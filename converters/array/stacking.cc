@@ -29,12 +29,23 @@ absl::Status ConvertConcat(Conversion& c) {
   return c.ReuseOp(inputs);
 }
 
+absl::Status ConvertSplit(Conversion& c) {
+  return c.ReuseOp({c.BatchedAxis(c.Uniform(0), c.InputRank(1)), c.Batched(1)});
+}
+
+absl::Status ConvertSplitV(Conversion& c) {
+  return c.ReuseOp({c.Batched(0), c.Uniform(1),
+                    c.BatchedAxis(c.Uniform(2), c.InputRank(0))});
+}
+
 }  // namespace
 
 void RegisterStacking(ConverterRegistry& registry) {
   registry.Add("Unpack", ConvertUnpack);
   registry.Add("Pack", ConvertPack);
   registry.Add({"Concat", "ConcatV2"}, ConvertConcat, "the axis is uniform");
+  registry.Add("Split", ConvertSplit, "the axis is uniform");
+  registry.Add("SplitV", ConvertSplitV, "the sizes and the axis are uniform");
 }
 
 }  // namespace hoist

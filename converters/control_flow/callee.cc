@@ -16,7 +16,8 @@ BatchRequest RequestFor(const Conversion& c, int first) {
       .rows = RowCount(c.rows()),
       .types = TypesOf(absl::MakeConstSpan(state.node.inputs).subspan(first)),
       .forms = FormsOf(absl::MakeConstSpan(state.inputs).subspan(first)),
-      .masked = static_cast<bool>(state.live)};
+      .masked = static_cast<bool>(state.live),
+      .origin = state.origin};
 }
 
 absl::StatusOr<Callees> BatchCallees(Conversion& c,

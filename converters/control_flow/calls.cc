@@ -76,6 +76,7 @@ absl::Status ConvertMapDefun(Conversion& c) {
             : BatchOf(c).Take(state.inputs[i], c.InputType(i), outer_row));
   }
   request.rows = RowCount(pairs);
+  request.origin = state.origin;
   request.forms = FormsOf(arguments);
   HOIST_ASSIGN_OR_RETURN(const Callees callees, BatchCallees(c, request));
   HOIST_RETURN_IF_ERROR(UseCallees(c, callees));

@@ -1,6 +1,8 @@
-// Checks, and reads of variables. The engine keeps what writes in a loop.
+// Checks, prints and reads of variables. The engine keeps what writes in a
+// loop.
 
 #include <cstdint>
+#include <string>
 
 #include "hoist/converters/common.h"
 #include "hoist/converters/control_flow/families.h"
@@ -21,6 +23,15 @@ absl::Status ConvertAssert(Conversion& c) {
   return c.ReuseOp(inputs);
 }
 
+// One call prints the same bytes as one for each row.
+absl::Status ConvertPrint(Conversion& c) {
+  if (c.Attr<std::string>("output_stream").starts_with("log("))
+    return c.Decline("it writes a log entry for each row");
+  const Value lines =
+      c.Op("StringJoin", {c.Batched(0), c.String(c.Attr<std::string>("end"))});
+  return c.ReuseOp({c.Op("ReduceJoin", {lines, 0})}, {{"end", ""}});
+}
+
 absl::Status ConvertResourceGather(Conversion& c) {
   if (c.Attr<int64_t>("batch_dims") != 0)
     return c.Decline("it has `batch_dims`");
@@ -31,6 +42,9 @@ absl::Status ConvertResourceGather(Conversion& c) {
 
 void RegisterEffects(ConverterRegistry& tensors) {
   tensors.Add("Assert", ConvertAssert);
+  tensors.Add(
+      "PrintV2", ConvertPrint,
+      "it is the only side effect of the map, and does not write to a log");
   tensors.Add("ResourceGather", ConvertResourceGather, "`batch_dims` is 0");
   tensors.Add("ResourceGatherNd", ConvertResourceGather);
 }

@@ -6,6 +6,7 @@
 
 #include "hoist/converters/control_flow/families.h"
 #include "hoist/converters/control_flow/padded_list.h"
+#include "hoist/converters/padded/padded.h"
 #include "hoist/graph/type_lattice.h"
 
 namespace hoist {
@@ -22,10 +23,6 @@ TensorType ItemType(const Conversion& c) {
   const HandleType* list = ListOf(ListType(c));
   return list != nullptr ? list->item
                          : TensorType{c.Attr<DType>("element_dtype")};
-}
-
-bool IsPadded(const Conversion& c) {
-  return c.state().inputs[0].form == Form::kPadded;
 }
 
 Lifted ListIn(Conversion& c, Form form) {
@@ -104,7 +101,7 @@ absl::Status ConvertFromTensor(Conversion& c) {
 }
 
 absl::Status ConvertStack(Conversion& c) {
-  if (!IsPadded(c))
+  if (!IsPadded(c, 0))
     return c.Return(Swapped(c, c.Reuse({c.Input(0), ShapeOfGaps(c, 1)})));
   CheckItemsAreTensors(c).IgnoreError();
   const Lifted& list = c.state().inputs[0];
@@ -120,12 +117,12 @@ absl::Status ConvertStack(Conversion& c) {
 absl::Status ConvertConcat(Conversion& c) {
   const HandleType* list = ListOf(c.InputType(0));
   if (list == nullptr || list->item.shape.rank() < 1 ||
-      (IsPadded(c) && !c.state().sizes.Has(list->length))) {
+      (IsPadded(c, 0) && !c.state().sizes.Has(list->length))) {
     return c.Decline(
         "the number or the shape of its items may differ between rows");
   }
   Value items = ListIn(c, Form::kPadded).value;
-  if (IsPadded(c))
+  if (IsPadded(c, 0))
     items =
         c.Gather(items, c.Range(0, c.state().sizes.Size(c, list->length)), 1);
   c.RequireRows();
@@ -140,7 +137,7 @@ absl::Status ConvertConcat(Conversion& c) {
 }
 
 absl::Status ConvertGetItem(Conversion& c) {
-  if (IsPadded(c) || c.IsBatched(1))
+  if (IsPadded(c, 0) || c.IsBatched(1))
     return c.Return(ReadOwnItems(c, IndexIn(c, 1)));
   return c.ReuseOp(
       {ListIn(c, Form::kBatched).value, c.Uniform(1), ShapeOfGaps(c, 2)},
@@ -148,7 +145,7 @@ absl::Status ConvertGetItem(Conversion& c) {
 }
 
 absl::Status ConvertGather(Conversion& c) {
-  if (!IsPadded(c) && !c.IsBatched(1)) {
+  if (!IsPadded(c, 0) && !c.IsBatched(1)) {
     return c.Return(Swapped(c, c.Reuse({ListIn(c, Form::kBatched).value,
                                         c.Uniform(1), ShapeOfGaps(c, 2)})));
   }
@@ -159,7 +156,7 @@ absl::Status ConvertGather(Conversion& c) {
 absl::Status ConvertSetItem(Conversion& c) {
   const bool extends = c.Attr<bool>("resize_if_index_out_of_bounds");
   Value item = ItemIn(c, 2);
-  if (IsPadded(c) || c.IsBatched(1)) {
+  if (IsPadded(c, 0) || c.IsBatched(1)) {
     const Value index = IndexIn(c, 1);
     const Lifted list = ListIn(c, Form::kPadded);
     return ReturnLifted(
@@ -194,7 +191,7 @@ absl::Status ConvertScatter(Conversion& c) {
 }
 
 absl::Status ConvertScatterIntoList(Conversion& c) {
-  if (!IsPadded(c) && !c.IsBatched(2))
+  if (!IsPadded(c, 0) && !c.IsBatched(2))
     return c.ReuseOp({ListIn(c, Form::kBatched).value, Swapped(c, c.Batched(1)),
                       c.Uniform(2)});
   CheckItemsAreTensors(c).IgnoreError();
@@ -205,7 +202,7 @@ absl::Status ConvertScatterIntoList(Conversion& c) {
 }
 
 absl::Status ConvertPushBack(Conversion& c) {
-  if (!IsPadded(c))
+  if (!IsPadded(c, 0))
     return c.ReuseOp({ListIn(c, Form::kBatched).value, ItemIn(c, 1)});
   Lifted list = c.state().inputs[0];
   const Value end = list.lengths;
@@ -215,7 +212,7 @@ absl::Status ConvertPushBack(Conversion& c) {
 }
 
 absl::Status ConvertPopBack(Conversion& c) {
-  if (!IsPadded(c))
+  if (!IsPadded(c, 0))
     return c.ReuseOp({ListIn(c, Form::kBatched).value, ShapeOfGaps(c, 1)},
                      HeldDType(c));
   Lifted list = c.state().inputs[0];
@@ -225,13 +222,13 @@ absl::Status ConvertPopBack(Conversion& c) {
 }
 
 absl::Status ConvertResize(Conversion& c) {
-  if (!IsPadded(c) && !c.IsBatched(1))
+  if (!IsPadded(c, 0) && !c.IsBatched(1))
     return c.ReuseOp({c.Input(0), c.Uniform(1)});
   return ReturnLifted(c, {Resize(c, ListIn(c, Form::kPadded), IndexIn(c, 1))});
 }
 
 absl::Status ConvertLength(Conversion& c) {
-  if (!IsPadded(c)) return c.ReturnUniform(c.Reuse({c.Input(0)}));
+  if (!IsPadded(c, 0)) return c.ReturnUniform(c.Reuse({c.Input(0)}));
   const Dim length = ListOf(c.InputType(0)) != nullptr
                          ? ListOf(c.InputType(0))->length
                          : Dim();
@@ -244,8 +241,8 @@ absl::Status ConvertLength(Conversion& c) {
 absl::Status ConvertElementShape(Conversion& c) {
   if (c.OutputType(0).shape.rank() != 1 || IsHandle(ItemType(c).dtype))
     return c.Decline("the rank of its items may not be known");
-  const Value shape = IsPadded(c) ? c.DimsOf(c.Input(0), 2)
-                                  : c.Subvector(c.Reuse({c.Input(0)}), 1);
+  const Value shape = IsPadded(c, 0) ? c.DimsOf(c.Input(0), 2)
+                                     : c.Subvector(c.Reuse({c.Input(0)}), 1);
   return c.ReturnUniform(c.Cast(shape, c.OutputType(0).dtype));
 }
 

@@ -3,14 +3,15 @@
 #include <cstdint>
 #include <vector>
 
+#include "hoist/converters/padded/padded.h"
+
 namespace hoist {
 namespace {
 
 Value CheckedIndices(Conversion& c, const Lifted& list, Value indices) {
   const Value within =
       c.Op("Less", {indices, RaiseRank(c, list.lengths, c.RankOf(indices))});
-  return c.Checked(indices, c.Op("All", {within, c.Range(0, c.RankOf(within))}),
-                   "An index is past the end of a list.");
+  return CheckedAll(c, indices, within, "An index is past the end of a list.");
 }
 
 }  // namespace

@@ -5,7 +5,13 @@
 
 namespace hoist {
 
-inline void RegisterImageConverters(ConverterRegistry&) {}
+void RegisterColors(ConverterRegistry& registry);
+void RegisterGeometry(ConverterRegistry& registry);
+
+inline void RegisterImageConverters(ConverterRegistry& registry) {
+  RegisterColors(registry);
+  RegisterGeometry(registry);
+}
 
 }  // namespace hoist
 

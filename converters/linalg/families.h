@@ -5,7 +5,15 @@
 
 namespace hoist {
 
-inline void RegisterLinalgConverters(ConverterRegistry&) {}
+void RegisterDecompositions(ConverterRegistry& registry);
+void RegisterProducts(ConverterRegistry& registry);
+void RegisterSolvers(ConverterRegistry& registry);
+
+inline void RegisterLinalgConverters(ConverterRegistry& registry) {
+  RegisterDecompositions(registry);
+  RegisterProducts(registry);
+  RegisterSolvers(registry);
+}
 
 }  // namespace hoist
 

@@ -5,14 +5,20 @@
 
 namespace hoist {
 
+void RegisterFourier(ConverterRegistry& registry);
 void RegisterMatMul(ConverterRegistry& registry);
+void RegisterOrdering(ConverterRegistry& registry);
 void RegisterPointwise(ConverterRegistry& registry);
 void RegisterReductions(ConverterRegistry& registry);
+void RegisterSequences(ConverterRegistry& registry);
 
 inline void RegisterMathConverters(ConverterRegistry& registry) {
+  RegisterFourier(registry);
   RegisterMatMul(registry);
+  RegisterOrdering(registry);
   RegisterPointwise(registry);
   RegisterReductions(registry);
+  RegisterSequences(registry);
 }
 
 }  // namespace hoist

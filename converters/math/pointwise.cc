@@ -44,6 +44,51 @@ absl::Status ConvertSelect(Conversion& c) {
   return c.Return(c.Select(condition, c.Input(1), c.Input(2)));
 }
 
+bool IsUniformScalar(const Conversion& c, int input) {
+  return !c.IsBatched(input) && c.InputRank(input) == 0;
+}
+
+// For a kernel that does not broadcast, except for scalars. Gives the inputs
+// one shape, but leaves uniform scalars alone from `first_scalar` on.
+absl::Status ReuseOnOneShape(Conversion& c, int first_scalar) {
+  Value shape = c.RowShape(0);
+  for (int i = 1; i < c.num_inputs(); ++i) {
+    if (c.InputRank(i) != 0 &&
+        !c.InputType(i).shape.SameAs(c.InputType(0).shape))
+      shape = c.Op("BroadcastArgs", {shape, c.RowShape(i)});
+  }
+  shape = c.Vector({c.rows(), shape});
+  std::vector<Value> inputs = AlignInputs(c);
+  for (int i = 0; i < c.num_inputs(); ++i) {
+    if (i < first_scalar || !IsUniformScalar(c, i))
+      inputs[i] = c.BroadcastTo(inputs[i], shape);
+  }
+  return c.ReuseOp(inputs);
+}
+
+absl::Status ConvertStringJoin(Conversion& c) { return ReuseOnOneShape(c, 0); }
+absl::Status ConvertClipByValue(Conversion& c) { return ReuseOnOneShape(c, 1); }
+
+// The gradient takes the shape of `a` for that of the result.
+absl::Status ConvertBetainc(Conversion& c) { return ReuseOnOneShape(c, 1); }
+
+// `pos` and `len` must have the same shape.
+absl::Status ConvertSubstr(Conversion& c) {
+  if (IsUniformScalar(c, 1) && IsUniformScalar(c, 2))
+    return c.ReuseOp(BatchedThenUniform(c, 1));
+  return ReuseOnOneShape(c, c.num_inputs());
+}
+
+absl::Status ConvertQuantizeAndDequantize(Conversion& c) {
+  if (!c.Attr<bool>("range_given"))
+    return c.Decline("it finds its range from the values of a row");
+  const int64_t axis = c.Attr<int64_t>("axis");
+  // Here -1 stands for no axis.
+  if (axis == -1) return c.ReuseOp(BatchedThenUniform(c, 1));
+  return c.ReuseOp(BatchedThenUniform(c, 1),
+                   {{"axis", c.BatchedAxis(axis, c.InputRank(0))}});
+}
+
 absl::Status ConvertEnsureShape(Conversion& c) {
   return c.ReuseOp({c.Batched(0)},
                    {{"shape", c.Attr<Shape>("shape").Batched(Dim())}});
@@ -62,6 +107,15 @@ void RegisterPointwise(ConverterRegistry& registry) {
       "without `incompatible_shape_error`, the shapes are known to broadcast");
   registry.Add("AddN", ConvertAddN);
   registry.Add("Select", ConvertSelect);
+  registry.Add("Betainc", ConvertBetainc);
+  registry.Add("ClipByValue", ConvertClipByValue);
+  registry.Add("StringJoin", ConvertStringJoin);
+  registry.Add("Substr", ConvertSubstr);
+  registry.Add({"FakeQuantWithMinMaxVars", "FakeQuantWithMinMaxVarsPerChannel"},
+               WithLeadingAxesOn(1), "`min` and `max` are uniform");
+  registry.Add({"QuantizeAndDequantizeV2", "QuantizeAndDequantizeV3",
+                "QuantizeAndDequantizeV4"},
+               ConvertQuantizeAndDequantize, "the range is given, and uniform");
   registry.Add("EnsureShape", ConvertEnsureShape);
 }
 

@@ -14,6 +14,8 @@ void RegisterReductions(ConverterRegistry& registry) {
   registry.Add({"All", "Any", "ArgMax", "ArgMin", "EuclideanNorm", "Max",
                 "Mean", "Min", "Prod", "Sum"},
                ConvertAlongAxes, "the axes are uniform");
+  registry.Add({"Cumprod", "Cumsum", "CumulativeLogsumexp"}, ConvertAlongAxes,
+               "the axis is uniform");
 }
 
 }  // namespace hoist

@@ -2,6 +2,7 @@
 
 #include "hoist/converters/common.h"
 #include "hoist/converters/nn/families.h"
+#include "hoist/converters/nn/folding.h"
 
 namespace hoist {
 namespace {
@@ -22,6 +23,16 @@ absl::Status ConvertBiasAdd(Conversion& c) {
   return c.Return(c.Op("AddV2", AlignRanks(c, {OperandOf(c, 0), bias})));
 }
 
+absl::Status ConvertBiasAddGrad(Conversion& c) {
+  if (c.InputRank(0) == 0 || c.InputRank(0) == 1)
+    return c.Decline("its input has fewer than two axes");
+  const Value x = Widened(c, c.Batched(0));
+  const Value axes = ChannelAxis(c) == 1
+                         ? c.Vector({1, c.Range(3, c.RankOf(x))})
+                         : c.Range(1, c.RowRank(0));
+  return c.Return(c.Cast(c.Op("Sum", {x, axes}), c.OutputType(0).dtype));
+}
+
 absl::Status ConvertSoftmax(Conversion& c) {
   if (c.InputRank(0) == 0) return c.Decline("its input is a scalar");
   return ConvertWithLeadingAxes(c);
@@ -31,6 +42,7 @@ absl::Status ConvertSoftmax(Conversion& c) {
 
 void RegisterActivations(ConverterRegistry& registry) {
   registry.Add({"BiasAdd", "BiasAddV1"}, ConvertBiasAdd);
+  registry.Add("BiasAddGrad", ConvertBiasAddGrad);
   registry.Add({"LogSoftmax", "Softmax"}, ConvertSoftmax);
 }
 

@@ -5,7 +5,13 @@
 
 namespace hoist {
 
-inline void RegisterRandomConverters(ConverterRegistry&) {}
+void RegisterStatefulRandom(ConverterRegistry& registry);
+void RegisterStatelessRandom(ConverterRegistry& registry);
+
+inline void RegisterRandomConverters(ConverterRegistry& registry) {
+  RegisterStatefulRandom(registry);
+  RegisterStatelessRandom(registry);
+}
 
 }  // namespace hoist
 

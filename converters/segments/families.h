@@ -5,7 +5,15 @@
 
 namespace hoist {
 
-inline void RegisterSegmentConverters(ConverterRegistry&) {}
+void RegisterCounting(ConverterRegistry& registry);
+void RegisterSegmentReductions(ConverterRegistry& registry);
+void RegisterSparseTensors(ConverterRegistry& registry);
+
+inline void RegisterSegmentConverters(ConverterRegistry& registry) {
+  RegisterCounting(registry);
+  RegisterSegmentReductions(registry);
+  RegisterSparseTensors(registry);
+}
 
 }  // namespace hoist
 

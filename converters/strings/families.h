@@ -5,7 +5,15 @@
 
 namespace hoist {
 
-inline void RegisterStringConverters(ConverterRegistry&) {}
+void RegisterLookup(ConverterRegistry& registry);
+void RegisterParsing(ConverterRegistry& registry);
+void RegisterText(ConverterRegistry& registry);
+
+inline void RegisterStringConverters(ConverterRegistry& registry) {
+  RegisterLookup(registry);
+  RegisterParsing(registry);
+  RegisterText(registry);
+}
 
 }  // namespace hoist
 

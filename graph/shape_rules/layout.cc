@@ -128,6 +128,62 @@ void Concat(ShapeContext& c) {
   if (index == 0 && !axis_is_first) ChainElements(c, count);
 }
 
+// Where each input of a concatenation starts.
+void ConcatOffset(ShapeContext& c) {
+  Shape vector;
+  for (int i = 1; i < c.num_inputs(); ++i) vector = Merge(vector, c.In(i));
+  c.SetAll(vector);
+  const Shape result = Shape::OfRank(vector.dim(0).value());
+  const std::optional<int> axis =
+      c.Int(0) ? result.Axis(*c.Int(0)) : std::nullopt;
+  if (!axis || vector.rank() != 1) return;
+  Dims offset(result.rank(), 0);
+  for (int i = 0; i < c.num_outputs(); ++i) {
+    TensorType type{c.Type(1).dtype, vector};
+    SetElements(type, offset);
+    c.SetType(i, std::move(type));
+    offset[*axis] = offset[*axis] + c.Element(i + 1, *axis);
+  }
+}
+
+// Output i is the input `value`, with `size_of(i, size of the axis)` along it.
+template <typename SizeOf>
+void SplitAlong(ShapeContext& c, int value, int axis_input, SizeOf size_of) {
+  const Shape& shape = c.In(value);
+  const std::optional<int64_t> axis = c.Int(axis_input);
+  const std::optional<int> index = axis ? shape.Axis(*axis) : std::nullopt;
+  if (!index) return c.SetAll(Shape::OfRank(shape.rank()));
+  Dims dims = shape.dims();
+  for (int i = 0; i < c.num_outputs(); ++i) {
+    dims[*index] = size_of(i, shape.dim(*index));
+    c.Set(i, Shape(dims));
+  }
+}
+
+void Split(ShapeContext& c) {
+  SplitAlong(c, 1, 0, [&](int, Dim whole) { return whole / c.num_outputs(); });
+}
+
+void SplitV(ShapeContext& c) {
+  SplitAlong(c, 0, 2, [&](int output, Dim rest) {
+    if (c.Element(1, output) != -1) return c.Element(1, output);
+    for (int i = 0; i < c.num_outputs(); ++i) {
+      if (i != output) rest = rest - c.Element(1, i);
+    }
+    return rest;
+  });
+}
+
+void Bitcast(ShapeContext& c) {
+  const int from = ByteSize(c.Type(0).dtype);
+  const int to = ByteSize(c.Attr<DType>("type"));
+  if (from == 0 || to == 0) return;
+  if (from == to) return c.Set(c.In(0));
+  if (!c.In(0).has_rank()) return;
+  c.Set(from > to ? Concatenate({c.In(0).dims(), {from / to}})
+                  : Subrange(c.In(0).dims(), 0, -1));
+}
+
 void InvertPermutation(ShapeContext& c) {
   c.Set(c.In(0));
   const auto permutation = c.Ints(0);
@@ -170,12 +226,18 @@ void AddLayoutRules(ShapeRules& rules) {
   rules.Add("ExpandDims", ExpandDims);
   rules.Add("Squeeze", Squeeze);
   rules.Add({"Transpose", "ConjugateTranspose"}, Transpose);
-  rules.Add({"Reverse", "ReverseV2"}, LikeFirstInput);
+  rules.Add({"DeepCopy", "GuaranteeConst", "Reverse", "ReverseSequence",
+             "ReverseV2", "Roll"},
+            LikeFirstInput);
+  rules.Add("Bitcast", Bitcast);
   rules.Add("BroadcastTo", BroadcastTo);
   rules.Add("Tile", Tile);
   rules.Add("Pack", Pack);
   rules.Add("Unpack", Unpack);
   rules.Add({"Concat", "ConcatV2"}, Concat);
+  rules.Add("ConcatOffset", ConcatOffset);
+  rules.Add("Split", Split);
+  rules.Add("SplitV", SplitV);
   rules.Add("InvertPermutation", InvertPermutation);
   rules.Add({"DynamicStitch", "ParallelDynamicStitch"}, DynamicStitch);
 }

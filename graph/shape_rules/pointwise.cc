@@ -152,11 +152,18 @@ void AddPointwiseRules(ShapeRules& rules) {
   rules.Add("LogicalOr", Binary<Or>);
   rules.Add("SelectV2", SelectV2);
   rules.Add("Select", [](ShapeContext& c) { c.Set(Merge(c.In(1), c.In(2))); });
+  rules.Add({"Betainc", "StringJoin", "Substr"}, Broadcasting);
+  rules.Add("AccumulateNV2", SameShape);
   rules.Add("Cast", Cast);
-  rules.Add({"Identity", "IdentityN"}, Identity);
+  rules.Add({"Identity", "IdentityN", "_EagerConst"}, Identity);
   rules.Add({"Enter", "Switch"}, Forward);
   rules.Add("EnsureShape", EnsureShape);
   rules.Add({"BiasAdd", "BiasAddV1", "LogSoftmax", "OnesLike", "Softmax"},
+            LikeFirstInput);
+  rules.Add({"ClipByValue", "DeepCopy", "Dequantize", "FakeQuantWithMinMaxVars",
+             "FakeQuantWithMinMaxVarsPerChannel", "GuaranteeConst",
+             "QuantizeAndDequantize", "QuantizeAndDequantizeV2",
+             "QuantizeAndDequantizeV3", "QuantizeAndDequantizeV4"},
             LikeFirstInput);
 }
 

@@ -67,8 +67,9 @@ void TakeElements(ShapeContext& c, const Span& span) {
 }
 
 void StridedSlice(ShapeContext& c) {
+  const Dim entries = Merge(c.In(1).dim(0), c.In(3).dim(0));
   const auto steps = DecodeSlice(SliceMasks::FromAttrs(c.node().attrs),
-                                 c.In(1).dim(0).value(), c.In(0).rank());
+                                 entries.value(), c.In(0).rank());
   if (!steps) return;
   Dims dims;
   Span span;
@@ -137,6 +138,67 @@ void GatherNd(ShapeContext& c) {
 
 void Where(ShapeContext& c) { c.Set(Dims{Dim(), c.In(0).rank()}); }
 
+void UnravelIndex(ShapeContext& c) {
+  if (c.In(0).rank() == 0 || c.In(0).rank() == 1)
+    c.Set(Concatenate({{c.In(1).dim(0)}, c.In(0).dims()}));
+}
+
+void Diag(ShapeContext& c) {
+  if (c.In(0).has_rank()) c.Set(Concatenate({c.In(0).dims(), c.In(0).dims()}));
+}
+
+void DiagPart(ShapeContext& c) {
+  if (c.In(0).has_rank()) c.Set(Subrange(c.In(0).dims(), c.In(0).rank() / 2));
+}
+
+// The diagonals that input `k` names, and how many rows and columns the longest
+// of them misses.
+struct Band {
+  Dims count;  // Empty for a single diagonal, which has no axis of its own.
+  Dim rows_missed;
+  Dim columns_missed;
+};
+
+std::optional<Band> BandOf(const ShapeContext& c) {
+  if (c.num_inputs() == 1) return Band{{}, 0, 0};
+  const auto k = c.Ints(1);
+  if (!k || k->empty() || k->front() > k->back()) return std::nullopt;
+  const Dim count = Dim(k->back()) - k->front() + 1;
+  return Band{count == 1 ? Dims() : Dims{count},
+              Dim(0) - std::min<int64_t>(k->back(), 0),
+              std::max<int64_t>(k->front(), 0)};
+}
+
+void MatrixDiag(ShapeContext& c) {
+  const std::optional<Band> band = BandOf(c);
+  const int own_axes = band && band->count.empty() ? 1 : 2;
+  if (!band || c.In(0).rank() < own_axes) return;
+  const Dim least_rows = c.In(0).dim(-1) + band->rows_missed;
+  const Dim least_columns = c.In(0).dim(-1) + band->columns_missed;
+  Dim rows = c.num_inputs() == 1 ? -1 : c.Element(2);
+  Dim columns = c.num_inputs() == 1 ? -1 : c.Element(3);
+  // A size of -1 is as small as can be, but two of them make a square.
+  if (rows == -1 && columns == -1) {
+    rows = columns = band->rows_missed == 0 ? least_columns : least_rows;
+  } else if (rows == -1) {
+    rows = columns == Dim() ? Dim() : least_rows;
+  } else if (columns == -1) {
+    columns = rows == Dim() ? Dim() : least_columns;
+  }
+  c.Set(Concatenate({Subrange(c.In(0).dims(), 0, -own_axes), {rows, columns}}));
+}
+
+void MatrixDiagPart(ShapeContext& c) {
+  const std::optional<Band> band = BandOf(c);
+  if (!band || c.In(0).rank() < 2) return;
+  const Dim rows = c.In(0).dim(-2) - band->rows_missed;
+  const Dim columns = c.In(0).dim(-1) - band->columns_missed;
+  const Dim length = rows.known() && columns.known()
+                         ? std::min(rows.value(), columns.value())
+                         : Join(rows, columns);
+  c.Set(Concatenate({Subrange(c.In(0).dims(), 0, -2), band->count, {length}}));
+}
+
 }  // namespace
 
 void AddSlicingRules(ShapeRules& rules) {
@@ -148,9 +210,20 @@ void AddSlicingRules(ShapeRules& rules) {
   rules.Add("GatherNd", GatherNd);
   rules.Add("Where", Where);
   rules.Add("ScatterNd", [](ShapeContext& c) { c.Set(c.ShapeFrom(2)); });
-  rules.Add({"TensorScatterAdd", "TensorScatterMax", "TensorScatterMin",
-             "TensorScatterSub", "TensorScatterUpdate"},
-            LikeFirstInput);
+  rules.Add("UnravelIndex", UnravelIndex);
+  rules.Add("Diag", Diag);
+  rules.Add("DiagPart", DiagPart);
+  rules.Add({"MatrixDiag", "MatrixDiagV2", "MatrixDiagV3"}, MatrixDiag);
+  rules.Add({"MatrixDiagPart", "MatrixDiagPartV2", "MatrixDiagPartV3"},
+            MatrixDiagPart);
+  rules.Add(
+      {"MatrixBandPart", "MatrixSetDiag", "MatrixSetDiagV2", "MatrixSetDiagV3"},
+      LikeFirstInput);
+  rules.Add(
+      {"InplaceAdd", "InplaceSub", "InplaceUpdate", "ScatterNdNonAliasingAdd",
+       "TensorStridedSliceUpdate", "TensorScatterAdd", "TensorScatterMax",
+       "TensorScatterMin", "TensorScatterSub", "TensorScatterUpdate"},
+      LikeFirstInput);
 }
 
 }  // namespace hoist

@@ -128,6 +128,7 @@ void AddSourceRules(ShapeRules& rules) {
   rules.Add("Size", Size);
   rules.Add("Rank", Rank);
   rules.Add("Fill", Fill);
+  rules.Add("Empty", FromShapeInput);
   rules.Add("Range", Range);
   rules.Add("BroadcastArgs", BroadcastArgs);
   rules.Add("BroadcastGradientArgs", BroadcastGradientArgs);

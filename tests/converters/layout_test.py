@@ -4,6 +4,11 @@ import tensorflow as tf
 from tests.support.differential import as_test, body, op
 from tests.support.inputs import Uniform, complexes, floats, ints, rows
 
+
+def concat_gradient(x, y):
+    return tf.gradients(tf.sin(tf.concat([x, y], 1)), [x, y])
+
+
 CASES = [
     *(op("Unpack", floats(3, 3), num=3, axis=axis) for axis in (0, 1, -1, -2)),
     *(op("Pack", [floats(3), floats(3)], axis=axis) for axis in (0, 1, -1, -2)),
@@ -32,5 +37,12 @@ CASES = [
         "shape_arithmetic", lambda x: tf.reshape(x, [tf.shape(x)[1], tf.shape(x)[0]]), floats(3, 4)
     ),
     body("cancelling", lambda x: tf.transpose(tf.transpose(x[None])[..., 0]), floats(3, 4)),
+    *(op("Split", Uniform(axis), floats(4, 4), num_split=2) for axis in (0, -1)),
+    op("SplitV", floats(3, 3), Uniform([1, -1, 0]), Uniform(0), num_split=3),
+    op("SplitV", floats(3, 3), Uniform(np.array([2, 1], np.int64)), Uniform(-1), num_split=2),
+    op("Bitcast", floats(3), type=tf.int32),
+    op("Bitcast", ints(0, 2**62, dtype=np.int64), type=tf.uint16),
+    op("Bitcast", ints(0, 256, 3, 4, dtype=np.uint8), type=tf.int32),
+    body("concat_gradient", concat_gradient, floats(3, 2), floats(3, 1), needs="rank"),
 ]
 test_case = as_test(CASES)

@@ -2,7 +2,16 @@ import numpy as np
 import tensorflow as tf
 
 from tests.support.differential import as_test, body, op
-from tests.support.inputs import between, bools, complexes, floats, ints, rows
+from tests.support.inputs import (
+    Constant,
+    Uniform,
+    between,
+    bools,
+    complexes,
+    floats,
+    ints,
+    rows,
+)
 
 ANY_REAL = """
     Abs Asinh Atan BesselI0 BesselI0e BesselI1 BesselI1e BesselJ0 BesselJ1 Ceil Cos Cosh Dawsn
@@ -24,6 +33,23 @@ SAME_SHAPE = """
     ApproximateEqual EluGrad InvGrad LeakyReluGrad ReciprocalGrad Relu6Grad ReluGrad RsqrtGrad
     SeluGrad SigmoidGrad SoftplusGrad SoftsignGrad SqrtGrad TanhGrad
 """
+
+RANGE = [Uniform(-1.0), Uniform(1.5)]
+RANGES = [Uniform([-1.0, -0.5, 0.0]), Uniform([1.0, 0.5, 2.0])]
+
+
+def internal(name, value, dtype, **attrs):
+    """A case for an op that only TensorFlow's own passes create."""
+
+    def function(x):
+        graph = tf.compat.v1.get_default_graph()
+        values = {key: tf.compat.v1.AttrValue(**value) for key, value in attrs.items()}
+        return graph.create_op(name, [x], [dtype], name="op", attrs=values).outputs
+
+    return body(name, function, value, covers=[name])
+
+
+FLOAT, INT32 = {"type": "DT_FLOAT"}, {"type": "DT_INT32"}
 
 CASES = [
     *(op(name, floats(3)) for name in ANY_REAL.split()),
@@ -57,6 +83,36 @@ CASES = [
     op("EnsureShape", floats(3, 2), shape=[None, 2]),
     op("CheckNumerics", floats(3), message="bad", rejects=[[np.full((3, 3), np.nan)]]),
     op("CheckNumericsV2", floats(), message="bad", rejects=[[rows(1, np.inf, 2)]]),
+    op("Bucketize", floats(3), boundaries=[-1.0, 0.0, 0.5]),
+    op("DataFormatDimMap", ints(-4, 4, 3)),
+    op("ClipByValue", floats(3, 3), between(-1, 0), between(0, 1, 3, 3)),
+    op(
+        "ClipByValue",
+        ints(0, 9, 3, dtype=np.uint8),
+        Uniform(np.uint8(4)),
+        ints(0, 9, dtype=np.uint8),
+    ),
+    op("ClipByValue", rows(np.nan, 1, 2), rows(0, np.nan, 3), Uniform(1.5)),
+    op("Betainc", between(1, 2, 3), between(1, 2), between(0.1, 0.9, 3)),
+    op("Betainc", between(1, 2), between(1, 2), between(0.1, 0.9)),
+    op("FakeQuantWithMinMaxArgs", floats(3), min=-1, max=1, num_bits=4),
+    op("FakeQuantWithMinMaxArgsGradient", floats(3), floats(3), min=-1, max=1),
+    op("FakeQuantWithMinMaxVars", floats(3), *RANGE),
+    op("FakeQuantWithMinMaxVarsPerChannel", floats(3, 3), *RANGES),
+    op("QuantizeAndDequantizeV2", floats(3), *RANGE, range_given=True),
+    op("QuantizeAndDequantizeV2", floats(3), *RANGE, stays="finds its range"),
+    op("QuantizeAndDequantizeV3", floats(3), *RANGE, Constant(4)),
+    op("QuantizeAndDequantizeV2", floats(3, 3), *RANGES, range_given=True, axis=0, gradients=False),
+ op("QuantizeAndDequantizeV4", floats(3), *RANGE, range_given=True),
+    internal("_HostCast", floats(3), tf.int32, SrcT=FLOAT, DstT=INT32),
+    internal("_TensorToHashBucketFast", ints(0, 99, 3), tf.int64, T=INT32, num_buckets={"i": 7}),
+    internal(
+        "_UnaryOpsComposition",
+        floats(3),
+        tf.float32,
+        T=FLOAT,
+        op_names={"list": {"s": [b"Abs", b"Sqrt"]}},
+    ),
     body("one_value_twice", lambda x: x * x, floats(3)),
 ]
 test_case = as_test(CASES)

@@ -18,5 +18,10 @@ CASES = [
     op("Mean", ints(-9, 9, 3), Uniform(0)),
     body("all_axes", tf.reduce_sum, floats(3, 3)),
     body("scalar", tf.reduce_max, floats()),
+    *(
+        op(name, floats(3, 3), Uniform(axis), exclusive=flag, reverse=flag)
+        for name in ["Cumprod", "Cumsum", "CumulativeLogsumexp"]
+        for axis, flag in [(0, False), (np.int64(-1), True)]
+    ),
 ]
 test_case = as_test(CASES)

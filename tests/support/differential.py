@@ -16,6 +16,7 @@ gradients must agree, no loop may remain, and a second rewrite must change nothi
 import dataclasses
 import inspect
 import itertools
+import re
 
 import pytest
 import tensorflow as tf
@@ -41,6 +42,10 @@ class Case:
     gradients: bool = True
     # Values for the arrays among the inputs, for which both graphs must fail.
     rejects: tuple = ()
+    # The levels of KNOWLEDGE at which TensorFlow infers a wrong shape for the original.
+    untraceable: tuple = ()
+    # The kind of loop: a key of running.FORMS.
+    form: str = "map_defun"
 
 
 def body(name, function, *inputs, **options):
@@ -65,10 +70,10 @@ def op(op_name, *inputs, **attrs_and_options):
     return Case(op_name, function, flat, covers=(op_name,), **options)
 
 
-def as_test(cases):
+def as_test(cases, **options):
     @pytest.mark.parametrize("case", cases, ids=[case.name for case in cases])
     def test(case):
-        check(case)
+        check(dataclasses.replace(case, **options))
 
     return test
 
@@ -98,6 +103,7 @@ def _variants(case):
     modes = dict.fromkeys(["batch", case.needs, "none"])
     pairs = [(shapes, mix) for shapes in modes for mix in mixes]
     pairs += [(shapes, mixes[-1]) for shapes in KNOWLEDGE if shapes not in modes]
+    pairs = [(shapes, mix) for shapes, mix in pairs if shapes not in case.untraceable]
     return [_Variant(f"{s}_{'_'.join(map(str, mix))}", s, mix) for s, mix in pairs]
 
 
@@ -136,7 +142,8 @@ def _add_loop(case, variant):
         return _apply(case, [own.get(i, x) for i, x in enumerate(variant.inputs)])
 
     arguments = [variant.inputs[i] for i in variant.batched]
-    variant.outputs = [tf.identity(y) for y in running.map_defun(per_row, arguments, variant.name)]
+    loop = running.FORMS[case.form]
+    variant.outputs = [tf.identity(y) for y in loop(per_row, arguments, variant.name)]
 
 
 def _feeds(inputs, variants, selection):
@@ -157,14 +164,18 @@ def _fetches(variants):
     return {variant.name: [y.name for y in variant.outputs] for variant in variants}
 
 
+def _is_hoisted(variant, summary):
+    return re.search(f"'{variant.name}(/while)?': fully hoisted", summary)
+
+
 def _check_summary(case, variants, rewritten, summary):
     must_batch = [v for v in variants if KNOWLEDGE.index(v.shapes) <= KNOWLEDGE.index(case.needs)]
     if case.stays:
         assert case.stays in summary, summary
-        assert tool.count_ops(rewritten, "MapDefun")
+        assert tool.count_ops(rewritten, "MapDefun", "StatelessWhile", "While")
         return
     for variant in must_batch:
-        assert f"MapDefun '{variant.name}': fully hoisted" in summary, summary
+        assert _is_hoisted(variant, summary), summary
     if len(must_batch) == len(variants):
         assert not tool.count_ops(rewritten, "MapDefun")
 
@@ -220,7 +231,8 @@ def check(case):
     graph = running.load(rewritten)
     for y in (y for variant in variants for y in variant.outputs):
         assert graph.get_tensor_by_name(y.name).shape.is_subtype_of(y.shape)
-    hoisted = [v for v in variants if v.shapes == "batch" and f"'{v.name}': fully" in summary]
+    # What stays of a MapDefun has no gradient, as the MapDefun had none.
+    hoisted = [v for v in variants if v.shapes == "batch" and (case.form == "map_fn" or _is_hoisted(v, summary))]
     gradients = {v.name: _add_gradients(case, v, graph) for v in hoisted if case.gradients}
 
     # MapDefun cannot make an empty result of a shape that it does not know.

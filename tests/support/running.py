@@ -24,11 +24,15 @@ def placeholder(array, shapes="batch", batched=True, name=None):
     return tf.compat.v1.placeholder(dtype_of(array), SHAPES[shapes](array.shape, batched), name)
 
 
-def map_defun(body, arguments, name="map"):
-    """A MapDefun of `body` in the default graph. The body may capture tensors."""
+def _trace(body, arguments):
     specs = [tf.TensorSpec(x.shape[1:], x.dtype) for x in arguments]
     flat = tf.function(lambda *xs: tf.nest.flatten(body(*xs)), autograph=False)
-    f = flat.get_concrete_function(*specs)
+    return flat.get_concrete_function(*specs)
+
+
+def map_defun(body, arguments, name="map"):
+    """A MapDefun of `body` in the default graph. The body may capture tensors."""
+    f = _trace(body, arguments)
     return tf.raw_ops.MapDefun(
         arguments=arguments,
         captured_inputs=f.captured_inputs,
@@ -37,6 +41,15 @@ def map_defun(body, arguments, name="map"):
         output_shapes=[t.shape for t in f.outputs],
         name=name,
     )
+
+
+def map_fn(body, arguments, name="map"):
+    """The same as a tf.map_fn."""
+    dtypes = [y.dtype for y in _trace(body, arguments).outputs]
+    return tf.map_fn(lambda xs: tf.nest.flatten(body(*xs)), list(arguments), fn_output_signature=dtypes, name=name)
+
+
+FORMS = {"map_defun": map_defun, "map_fn": map_fn}
 
 
 def load(graph_def):

@@ -1,0 +1,54 @@
+#include "hoist/converters/array/families.h"
+#include "hoist/converters/common.h"
+
+namespace hoist {
+namespace {
+
+// Diag and DiagPart are their matrix forms on a flattened diagonal.
+
+absl::Status ConvertDiag(Conversion& c) {
+  const Value shape = c.RowShape(0);
+  const Value flat =
+      c.Reshape(c.Batched(0), c.Vector({c.rows(), c.Product(shape)}));
+  return c.Return(c.Reshape(c.Op("MatrixDiag", {flat}),
+                            c.Vector({c.rows(), shape, shape})));
+}
+
+absl::Status ConvertDiagPart(Conversion& c) {
+  const Value shape =
+      c.Subvector(c.RowShape(0), 0, c.Op("FloorDiv", {c.RowRank(0), 2}));
+  const Value size = c.Product(shape);
+  const Value square =
+      c.Reshape(c.Batched(0), c.Vector({c.rows(), size, size}));
+  return c.Return(
+      c.Reshape(c.Op("MatrixDiagPart", {square}), c.Vector({c.rows(), shape})));
+}
+
+// With several diagonals, TensorFlow's shape function rejects the op unless all
+// sizes are known, which the number of rows seldom is.
+absl::Status ConvertMatrixSetDiag(Conversion& c) {
+  const auto k = c.InputType(2).Ints();
+  const bool is_single =
+      k && !k->empty() ? k->front() == k->back()
+                       : c.InputRank(1) > 0 && c.InputRank(1) < c.InputRank(0);
+  if (!is_single) return c.Decline("it may set several diagonals");
+  return c.ReuseOp(BatchedThenUniform(c, 2));
+}
+
+}  // namespace
+
+void RegisterDiagonals(ConverterRegistry& registry) {
+  registry.Add("Diag", ConvertDiag);
+  registry.Add("DiagPart", ConvertDiagPart);
+  registry.Add({"MatrixDiag", "MatrixDiagPart", "MatrixSetDiag"},
+               ConvertWithLeadingAxes);
+  registry.Add({"MatrixDiagV2", "MatrixDiagV3"}, WithLeadingAxesOn(1),
+               "`k`, the size and the padding value are uniform");
+  registry.Add({"MatrixDiagPartV2", "MatrixDiagPartV3"}, WithLeadingAxesOn(1),
+               "`k` and the padding value are uniform");
+  registry.Add({"MatrixSetDiagV2", "MatrixSetDiagV3"}, ConvertMatrixSetDiag,
+               "`k` is uniform, and names one diagonal");
+  registry.Add("MatrixBandPart", WithLeadingAxesOn(1), "the band is uniform");
+}
+
+}  // namespace hoist

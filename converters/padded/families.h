@@ -1,0 +1,29 @@
+#ifndef HOIST_CONVERTERS_PADDED_FAMILIES_H_
+#define HOIST_CONVERTERS_PADDED_FAMILIES_H_
+
+#include "hoist/vectorization/converters.h"
+
+namespace hoist {
+
+void RegisterPaddedGathering(ConverterRegistry& padded);
+void RegisterPaddedLayout(ConverterRegistry& padded);
+void RegisterPaddedPointwise(ConverterRegistry& padded);
+void RegisterPaddedReductions(ConverterRegistry& padded);
+// These make padded tensors, and most of them take one too.
+void RegisterPaddedSelections(Converters& converters);
+void RegisterPaddedSlicing(Converters& converters);
+void RegisterPaddedSources(ConverterRegistry& sources);
+
+inline void RegisterPaddedConverters(Converters& converters) {
+  RegisterPaddedGathering(converters.padded);
+  RegisterPaddedLayout(converters.padded);
+  RegisterPaddedPointwise(converters.padded);
+  RegisterPaddedReductions(converters.padded);
+  RegisterPaddedSelections(converters);
+  RegisterPaddedSlicing(converters);
+  RegisterPaddedSources(converters.padded_sources);
+}
+
+}  // namespace hoist
+
+#endif  // HOIST_CONVERTERS_PADDED_FAMILIES_H_

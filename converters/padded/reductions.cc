@@ -1,0 +1,125 @@
+// Ops that combine the items along an axis. Padding becomes what has no effect.
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "hoist/converters/nn/folding.h"
+#include "hoist/converters/padded/families.h"
+#include "hoist/converters/padded/padded.h"
+
+namespace hoist {
+namespace {
+
+Value Lowest(Builder& b, DType dtype) {
+  if (!IsInteger(dtype))
+    return b.Constant(-std::numeric_limits<double>::infinity(), dtype);
+  const bool is_signed = dtype == DType::kInt8 || dtype == DType::kInt16 ||
+                         dtype == DType::kInt32 || dtype == DType::kInt64;
+  return b.Constant(is_signed ? std::numeric_limits<int64_t>::min() >>
+                                    (64 - 8 * ByteSize(dtype))
+                              : 0,
+                    dtype);
+}
+
+Value Neutral(Conversion& c) {
+  const std::string_view op = c.op();
+  const DType dtype = c.InputType(0).dtype;
+  if (op.ends_with("Max")) return Lowest(c, dtype);
+  if (op.ends_with("Min"))
+    return c.Op(IsInteger(dtype) ? "Invert" : "Neg", {Lowest(c, dtype)});
+  return c.Constant(op == "All" || op == "Prod" || op == "Cumprod" ? 1 : 0,
+                    dtype);
+}
+
+// The axes in input 1, counted from the front.
+std::vector<int> AxesOf(Conversion& c) {
+  const auto given = c.InputType(1).Ints();
+  std::vector<int> axes;
+  for (const int64_t axis : given.value_or(std::vector<int64_t>()))
+    axes.push_back(c.InputType(0).shape.Axis(axis).value_or(-1));
+  if (!given || !IsPadded(c, 0) || std::ranges::count(axes, -1) > 0)
+    c.Fail(absl::UnimplementedError("its axes are not known"));
+  return axes;
+}
+
+Value Mean(Conversion& c, const Lifted& x, const std::vector<int>& axes) {
+  if (!IsInexact(x.value.dtype()))
+    return c.Fail(absl::UnimplementedError(
+        "it takes the mean of integers whose number differs between rows"));
+  const Value sum = c.Op(
+      "Sum",
+      {Widened(c, c.Batched(0)), c.BatchedAxis(c.Uniform(1), c.InputRank(0))},
+      {{"keep_dims", c.Attr<bool>("keep_dims")}});
+  Value count = x.lengths;
+  for (const int axis : axes) {
+    if (axis != x.axis) count = c.Mul(count, c.DimOf(x.value, axis + 1));
+  }
+  const Value divisor = RaiseRank(c, c.Cast(count, sum.dtype()), c.RankOf(sum));
+  return c.Cast(c.Op("RealDiv", {sum, divisor}), x.value.dtype());
+}
+
+absl::Status ConvertReduction(Conversion& c) {
+  const Lifted x = c.state().inputs[0];
+  const std::vector<int> axes = AxesOf(c);
+  if (std::ranges::count(axes, x.axis) == 0) {
+    FillInput(c, 0, 1);
+    const auto dropped = c.Attr<bool>("keep_dims")
+                             ? 0
+                             : std::ranges::count_if(axes, [&](int axis) {
+                                 return axis < x.axis;
+                               });
+    return ConvertDense(c, x.lengths, x.axis - static_cast<int>(dropped));
+  }
+  FillInput(c, 0, Neutral(c));
+  return c.op() == "Mean" ? c.Return(Mean(c, x, axes)) : ConvertDense(c);
+}
+
+absl::Status ConvertScan(Conversion& c) {
+  const Lifted x = PaddedAlong(c, 0, c.state().inputs[0].axis);
+  SetDense(c, 0, BatchOf(c).FillPadding(x, Neutral(c)));
+  return ConvertDense(c, x.lengths, x.axis);
+}
+
+absl::Status ConvertSoftmax(Conversion& c) {
+  const Lifted x = c.state().inputs[0];
+  const DType dtype = x.value.dtype();
+  if (c.InputRank(0) < 0)
+    return c.Decline("the rank of its input is not known");
+  FillInput(
+      c, 0,
+      x.axis + 1 == c.InputRank(0) ? Lowest(c, dtype) : c.Constant(0, dtype));
+  return ConvertDense(c, x.lengths, x.axis);
+}
+
+absl::Status ConvertMatMul(Conversion& c) {
+  const int inner[] = {c.Attr<bool>("transpose_a") ? 0 : 1,
+                       c.Attr<bool>("transpose_b") ? 1 : 0};
+  const int side = IsPadded(c, 0) ? 0 : 1;
+  if (const Lifted x = c.state().inputs[side]; x.axis != inner[side]) {
+    FillInput(c, side, 0);
+    return ConvertDense(c, x.lengths, side);
+  }
+  Lifted a = PaddedAlong(c, 0, inner[0]);
+  Lifted b = PaddedAlong(c, 1, inner[1]);
+  Agree(c, {&a, &b});
+  SetDense(c, 0, BatchOf(c).FillPadding(a, 0));
+  SetDense(c, 1, BatchOf(c).FillPadding(b, 0));
+  return ConvertDense(c);
+}
+
+}  // namespace
+
+void RegisterPaddedReductions(ConverterRegistry& padded) {
+  padded.Add({"All", "Any", "ArgMax", "ArgMin", "EuclideanNorm", "Max", "Mean",
+              "Min", "Prod", "Sum"},
+             ConvertReduction);
+  padded.Add({"Cumprod", "Cumsum"}, ConvertScan);
+  padded.Add({"LogSoftmax", "Softmax"}, ConvertSoftmax);
+  padded.Add("MatMul", ConvertMatMul);
+}
+
+}  // namespace hoist

@@ -1,0 +1,148 @@
+// Ops whose result has as many items as their data decides.
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "hoist/converters/common.h"
+#include "hoist/converters/padded/families.h"
+#include "hoist/converters/padded/padded.h"
+#include "hoist/converters/segments/ids.h"
+
+namespace hoist {
+namespace {
+
+// Unique compares all pairs, which beyond this costs more than a loop.
+constexpr int64_t kMaxUniqueLength = 128;
+
+Value CountByRow(Conversion& c, Value mask) {
+  return c.Op("Sum", {c.Cast(mask, DType::kInt32), c.Range(1, c.RankOf(mask))});
+}
+
+// `items` holds those of all rows, one row after the other.
+Lifted Regroup(Conversion& c, Value items, Value lengths) {
+  const Value starts = c.Op("Cumsum", {lengths, 0}, {{"exclusive", true}});
+  const Value positions =
+      c.Add(c.ExpandDims(starts, 1), c.Range(0, BatchOf(c).Longest(lengths)));
+  const Value last = c.Sub(c.DimOf(items, 0), 1);
+  return {Form::kPadded, c.Gather(items, c.Op("Minimum", {positions, last})),
+          lengths};
+}
+
+absl::Status ConvertWhere(Conversion& c) {
+  if (c.InputRank(0) < 0 || c.InputRank(0) > 4)
+    return c.Decline("its input may have more than four axes");
+  if (IsPadded(c, 0)) FillInput(c, 0, 0);
+  const Value x = c.Batched(0);
+  const Value mask = x.dtype() == DType::kBool ? x : c.Op("NotEqual", {x, 0});
+  const Value coordinates =
+      c.Op("Slice", {c.Op("Where", {mask}), {0, 1}, {-1, -1}});
+  return ReturnLifted(c, {Regroup(c, coordinates, CountByRow(c, mask))});
+}
+
+absl::Status ConvertDynamicPartition(Conversion& c) {
+  const Value partitions = c.Batched(1);
+  const Value parts = c.Reuse({c.Batched(0), partitions});
+  std::vector<Lifted> outputs(c.num_outputs());
+  for (int i = 0; i < c.num_outputs(); ++i)
+    outputs[i] = Regroup(c, parts.output(i),
+                         CountByRow(c, c.Op("Equal", {partitions, i})));
+  return ReturnLifted(c, std::move(outputs));
+}
+
+absl::Status ConvertUnique(Conversion& c) {
+  const int64_t length = c.InputType(0).shape.dim(0).value();
+  if (length < 1 || length > kMaxUniqueLength)
+    return c.Decline(absl::StrCat("its input may be longer than ",
+                                  kMaxUniqueLength, ", which is faster there"));
+  const Value x = c.Batched(0);
+  const Value places = c.Range(0, length);
+  // A NaN is a value of its own.
+  const Value same = c.Op(
+      "LogicalOr", {c.Op("Equal", {c.ExpandDims(x, 2), c.ExpandDims(x, 1)}),
+                    c.Op("Equal", {c.ExpandDims(places, 1), places})});
+  const Value first = c.Op("Min", {c.Select(same, places, length), 2});
+  const Value is_first = c.Op("Equal", {first, places});
+  const Value rank = c.Op("Cumsum", {c.Cast(is_first, DType::kInt32), 1},
+                          {{"exclusive", true}});
+  const Value firsts = c.Op("Where", {is_first});
+  const Value lengths = CountByRow(c, is_first);
+  const auto at_firsts = [&](Value values) {
+    return Regroup(c, c.Op("GatherNd", {values, firsts}), lengths);
+  };
+  const DType index_type = c.OutputType(1).dtype;
+  std::vector<Lifted> outputs = {
+      at_firsts(x),
+      {Form::kBatched, c.Cast(c.Gather(rank, first, 1, 1), index_type)}};
+  if (c.num_outputs() > 2)
+    outputs.push_back(at_firsts(c.Op("Sum", {c.Cast(same, index_type), 2})));
+  return ReturnLifted(c, std::move(outputs));
+}
+
+// One more than each row's highest id. Padding must be negative.
+Value CountIds(Conversion& c, Value ids) {
+  const Value highest =
+      c.Op("Max", {c.Cast(ids, DType::kInt32), c.Range(1, c.RankOf(ids))});
+  return c.Add(c.Op("Maximum", {highest, -1}), 1);
+}
+
+absl::Status ConvertSegmentSum(Conversion& c) {
+  const Value lengths = CountIds(c, c.Batched(1));
+  const Value capacity = BatchOf(c).Longest(lengths);
+  const Value sums =
+      c.Op("UnsortedSegmentSum",
+           {c.Batched(0), FoldIds(c, 1, capacity), c.Mul(c.rows(), capacity)});
+  return ReturnLifted(c,
+                      {{Form::kPadded, SplitRows(c, sums, capacity), lengths}});
+}
+
+// All padding goes to one more place, in front of those of the rows.
+absl::Status ConvertDynamicStitch(Conversion& c) {
+  const int count = c.num_inputs() / 2;
+  std::vector<Value> indices(count);
+  std::vector<Value> data(count);
+  Value lengths = c.Constant(0);
+  for (int i = 0; i < count; ++i) {
+    if (IsPadded(c, i) || IsPadded(c, count + i)) {
+      Lifted places = PaddedAlong(c, i, 0);
+      Lifted items = PaddedAlong(c, count + i, 0);
+      Agree(c, {&places, &items});
+      SetDense(c, i, BatchOf(c).FillPadding(places, -1));
+      SetDense(c, count + i, items.value);
+    }
+    indices[i] = c.Batched(i);
+    data[i] = c.Batched(count + i);
+    lengths = c.Op("Maximum", {lengths, CountIds(c, indices[i])});
+  }
+  const Value capacity = BatchOf(c).Longest(lengths);
+  const Value total = c.Add(c.Mul(c.rows(), capacity), 1);
+  for (Value& places : indices)
+    places = c.Op("Maximum", {c.Add(FoldIds(c, places, true, capacity), 1), 0});
+  const Value item_shape =
+      c.Subvector(c.ShapeOf(data[0]), c.RankOf(indices[0]));
+  indices.insert(indices.begin(), c.Range(0, total));
+  indices.push_back(c.Zeros(c.Vector({total, item_shape}), data[0].dtype()));
+  indices.insert(indices.end(), data.begin(), data.end());
+  const Value stitched = c.Subvector(c.Op("DynamicStitch", indices), 1);
+  return ReturnLifted(
+      c, {{Form::kPadded, SplitRows(c, stitched, capacity), lengths}});
+}
+
+}  // namespace
+
+void RegisterPaddedSelections(Converters& converters) {
+  ConverterRegistry& sources = converters.padded_sources;
+  for (ConverterRegistry* registry : {&sources, &converters.padded}) {
+    registry->Add("Where", ConvertWhere, "the rank is known, and at most 4");
+    registry->Add({"DynamicStitch", "ParallelDynamicStitch"},
+                  ConvertDynamicStitch, "the indices may differ by row");
+  }
+  sources.Add("DynamicPartition", ConvertDynamicPartition);
+  sources.Add("SegmentSum", ConvertSegmentSum,
+              "`segment_ids` may differ by row");
+  sources.Add(
+      {"Unique", "UniqueWithCounts"}, ConvertUnique,
+      absl::StrCat("the length is known, and at most ", kMaxUniqueLength));
+}
+
+}  // namespace hoist

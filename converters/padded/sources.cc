@@ -1,0 +1,94 @@
+// Ops whose result has a size that each row computes for itself.
+
+#include <cstdint>
+#include <vector>
+
+#include "hoist/converters/padded/families.h"
+#include "hoist/converters/padded/padded.h"
+
+namespace hoist {
+namespace {
+
+Value Column(Conversion& c, int input) {
+  return c.ExpandDims(c.Input(input), -1);
+}
+
+// With floats, the length would depend on how the kernel rounds.
+absl::Status ConvertRange(Conversion& c) {
+  if (!IsInteger(c.OutputType(0).dtype))
+    return c.Decline("its bounds are floats that differ between rows");
+  const Value start = c.Input(0);
+  const Value delta = c.Input(2);
+  const Value span =
+      start.type().Int() == 0 ? c.Input(1) : c.Sub(c.Input(1), start);
+  const Value count =
+      delta.type().Int() == 1
+          ? span
+          : c.Op("Neg", {c.Op("FloorDiv", {c.Op("Neg", {span}), delta})});
+  const Value lengths = CheckedAll(c, c.Cast(count, DType::kInt32),
+                                   c.Op("GreaterEqual", {count, 0}),
+                                   "A range runs the wrong way.");
+  const Value capacity = BatchOf(c).Longest(lengths);
+  const Value steps = c.Cast(c.Range(0, capacity), start.dtype());
+  const Value values = c.Add(Column(c, 0), c.Mul(steps, Column(c, 2)));
+  return ReturnLifted(
+      c, {{Form::kPadded, c.BroadcastTo(values, c.Vector({c.rows(), capacity})),
+           lengths}});
+}
+
+// Each row's entry for `axis` in a vector input.
+Value EntryFor(Conversion& c, int input, int axis) {
+  return c.Cast(c.Gather(c.Batched(input), axis, 1), DType::kInt32);
+}
+
+absl::Status BroadcastToOwnShape(Conversion& c, int value, int shape) {
+  const int axis = VaryingAxis(c);
+  const Shape& result = c.OutputType(0).shape;
+  const Shape& source = c.InputType(value).shape;
+  const int from_end = axis - result.rank();
+  if (!source.has_rank() ||
+      (source.Axis(from_end) && source.dim(from_end) != 1))
+    return c.Decline(
+        "it is not known to repeat its input along the axis that differs");
+  const Value lengths = EntryFor(c, shape, axis);
+  Operands sizes = {c.rows()};
+  for (int i = 0; i < result.rank(); ++i)
+    sizes.emplace_back(i == axis ? BatchOf(c).Longest(lengths)
+                                 : c.state().sizes.Size(c, result.dim(i)));
+  const Value x = RaiseRank(c, c.Batched(value), c.Constant(result.rank() + 1));
+  return ReturnLifted(
+      c, {{Form::kPadded, c.BroadcastTo(x, c.Vector(sizes)), lengths, axis}});
+}
+
+absl::Status ConvertFill(Conversion& c) { return BroadcastToOwnShape(c, 1, 0); }
+
+absl::Status ConvertBroadcastTo(Conversion& c) {
+  return BroadcastToOwnShape(c, 0, 1);
+}
+
+absl::Status ConvertTile(Conversion& c) {
+  const int axis = VaryingAxis(c);
+  const Value times = EntryFor(c, 1, axis);
+  Operands multiples = {1};
+  for (int i = 0; i < c.OutputType(0).shape.rank(); ++i) {
+    const auto& elements = c.InputType(1).elements;
+    if (i != axis && !elements) return c.Decline(kOneAxisOnly);
+    multiples.emplace_back(i == axis ? BatchOf(c).Longest(times)
+                                     : c.state().sizes.Size(c, (*elements)[i]));
+  }
+  return ReturnLifted(
+      c, {{Form::kPadded, c.Reuse({c.Batched(0), c.Vector(multiples)}),
+           c.Mul(times, c.Element(c.RowShape(0), axis)), axis}});
+}
+
+}  // namespace
+
+void RegisterPaddedSources(ConverterRegistry& sources) {
+  constexpr char kOneSize[] = "one size may differ by row";
+  sources.Add("Range", ConvertRange, "it is of integers");
+  sources.Add("Fill", ConvertFill, kOneSize);
+  sources.Add("BroadcastTo", ConvertBroadcastTo, kOneSize);
+  sources.Add("Tile", ConvertTile, kOneSize);
+}
+
+}  // namespace hoist
