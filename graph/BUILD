@@ -6,7 +6,7 @@ package(default_visibility = [
     "//converters:__subpackages__",
     "//optimizer:__subpackages__",
     "//tests:__subpackages__",
-    "//tools:__pkg__",
+    "//tools:__subpackages__",
     "//vectorization:__subpackages__",
 ])
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <cstdio>
@@ -13,7 +14,6 @@
 #include <system_error>
 #include <vector>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -52,18 +52,24 @@ class FirstError : public io::ErrorCollector {
   std::string text;
 };
 
-void SkipByteOrderMark(io::ZeroCopyInputStream& stream) {
-  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+// The first block of the stream, which is still to be read.
+std::string Peek(io::ZeroCopyInputStream& stream) {
   const void* data = nullptr;
   int size = 0;
-  if (!stream.Next(&data, &size)) return;
-  const bool marked =
-      std::string_view(static_cast<const char*>(data), size).starts_with(kMark);
-  stream.BackUp(size - (marked ? static_cast<int>(kMark.size()) : 0));
+  if (!stream.Next(&data, &size)) return "";
+  stream.BackUp(size);
+  return {static_cast<const char*>(data), static_cast<size_t>(size)};
 }
 
 absl::Status Parse(io::FileInputStream& stream, std::string_view name,
                    Format format, Message& message) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  const std::string start = Peek(stream);
+  if (start.find("TFL3") == 4)
+    return absl::InvalidArgumentError(
+        absl::StrCat(name,
+                     ": this is a TensorFlow Lite model; optimize the graph "
+                     "that it was converted from"));
   if (format == Format::kBinary) {
     if (message.ParseFromZeroCopyStream(&stream)) return absl::OkStatus();
     return absl::InvalidArgumentError(absl::StrCat(
@@ -71,13 +77,21 @@ absl::Status Parse(io::FileInputStream& stream, std::string_view name,
         ". Text needs the extension .pbtxt, and another kind of message needs "
         "--message."));
   }
-  SkipByteOrderMark(stream);
+  if (start.starts_with(kByteOrderMark)) stream.Skip(kByteOrderMark.size());
   FirstError error;
   TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);
   parser.SetRecursionLimit(kMaxTextNesting);
   if (parser.Parse(&stream, &message)) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(name, ":", error.text));
+  const bool has_control_characters = std::ranges::any_of(start, [](char c) {
+    return absl::ascii_iscntrl(c) && !absl::ascii_isspace(c);
+  });
+  return absl::InvalidArgumentError(absl::StrCat(
+      name, ":", error.text,
+      has_control_characters
+          ? " This does not look like UTF-8 text; a binary file needs the "
+            "extension .pb, and a binary stream --binary_streams."
+          : ""));
 }
 
 absl::Status CheckFitsInBinary(const Message& message) {
@@ -91,20 +105,6 @@ void WriteBinary(const Message& message, io::ZeroCopyOutputStream& sink) {
   io::CodedOutputStream stream(&sink);
   stream.SetSerializationDeterministic(true);
   message.SerializeWithCachedSizes(&stream);
-}
-
-absl::Status WriteTo(int descriptor, const Message& message, Format format,
-                     std::string_view name) {
-  io::FileOutputStream stream(descriptor, kBlockSize);
-  if (format == Format::kBinary) {
-    WriteBinary(message, stream);
-  } else {
-    // It fails only if the stream does, which Flush() reports.
-    static_cast<void>(TextFormat::Print(message, &stream));
-  }
-  if (stream.Flush()) return absl::OkStatus();
-  return absl::ErrnoToStatus(stream.GetErrno(),
-                             absl::StrCat("cannot write ", name));
 }
 
 }  // namespace
@@ -144,8 +144,17 @@ absl::Status ReadMessage(const std::string& path, Format format,
       name, ": it is empty, or holds no ", message.GetDescriptor()->name()));
 }
 
-absl::Status WriteMessage(Message& message, Format format,
-                          const std::string& path) {
+StagedFile::~StagedFile() {
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+absl::Status StagedFile::Write(std::string_view text) {
+  return WriteWith([&](io::ZeroCopyOutputStream& sink) {
+    io::CodedOutputStream(&sink).WriteString(text);
+  });
+}
+
+absl::Status StagedFile::Write(Message& message, Format format) {
   if (format == Format::kBinary) {
     HOIST_RETURN_IF_ERROR(CheckFitsInBinary(message));
   } else {
@@ -157,31 +166,63 @@ absl::Status WriteMessage(Message& message, Format format,
           "lose; write a .pb file instead");
     }
   }
-  if (path == "-")
-    return WriteTo(STDOUT_FILENO, message, format, "standard output");
+  return WriteWith([&](io::ZeroCopyOutputStream& sink) {
+    if (format == Format::kBinary) return WriteBinary(message, sink);
+    // It fails only if the stream does, which Flush() reports.
+    static_cast<void>(TextFormat::Print(message, &sink));
+  });
+}
 
-  const auto failure = [&] {
-    return absl::ErrnoToStatus(errno, absl::StrCat("cannot write ", path));
-  };
+absl::Status StagedFile::WriteWith(
+    absl::FunctionRef<void(io::ZeroCopyOutputStream&)> write) {
+  const std::string failure =
+      absl::StrCat("cannot write ", path_ == "-" ? "standard output" : path_);
   // A link is written through, and a file that is replaced keeps its
   // permissions.
   std::error_code ignored;
   const std::filesystem::path target =
-      std::filesystem::weakly_canonical(path, ignored);
-  const std::string temporary =
-      (target.parent_path() / absl::StrCat(".hoist-", getpid(), ".tmp"))
-          .string();
-  const int descriptor =
-      open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor < 0) return failure();
-  const absl::Cleanup remove_temporary = [&] { unlink(temporary.c_str()); };
-  if (struct stat old{}; stat(target.c_str(), &old) == 0)
-    fchmod(descriptor, old.st_mode);
-  const absl::Status written = WriteTo(descriptor, message, format, path);
-  if (close(descriptor) != 0 && written.ok()) return failure();
-  HOIST_RETURN_IF_ERROR(written);
-  return std::rename(temporary.c_str(), target.c_str()) == 0 ? absl::OkStatus()
-                                                             : failure();
+      std::filesystem::weakly_canonical(path_, ignored);
+  struct stat old{};
+  const bool exists = stat(path_.c_str(), &old) == 0;
+  int descriptor = -1;
+  if (path_ == "-") {
+    descriptor = dup(STDOUT_FILENO);
+  } else if (exists && !S_ISREG(old.st_mode)) {
+    // A device or a pipe cannot be replaced.
+    descriptor = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    const std::string name =
+        (target.parent_path() /
+         absl::StrCat(".hoist-", getpid(), "-", absl::Hex(this)))
+            .string();
+    descriptor =
+        open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor >= 0) {
+      temporary_ = name;
+      target_ = target.string();
+      if (exists) fchmod(descriptor, old.st_mode);
+    }
+  }
+  if (descriptor < 0) return absl::ErrnoToStatus(errno, failure);
+  io::FileOutputStream stream(descriptor, kBlockSize);
+  write(stream);
+  return stream.Close() ? absl::OkStatus()
+                        : absl::ErrnoToStatus(stream.GetErrno(), failure);
+}
+
+absl::Status StagedFile::Commit() {
+  if (!temporary_.empty() &&
+      std::rename(temporary_.c_str(), target_.c_str()) != 0)
+    return absl::ErrnoToStatus(errno, absl::StrCat("cannot write ", path_));
+  temporary_.clear();
+  return absl::OkStatus();
+}
+
+absl::Status WriteMessage(Message& message, Format format,
+                          const std::string& path) {
+  StagedFile file(path);
+  HOIST_RETURN_IF_ERROR(file.Write(message, format));
+  return file.Commit();
 }
 
 absl::StatusOr<std::string> SerializeDeterministically(const Message& message) {

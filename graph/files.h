@@ -6,8 +6,11 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "google/protobuf/io/zero_copy_stream.h"
 #include "google/protobuf/message.h"
 
 namespace hoist {
@@ -21,6 +24,33 @@ absl::StatusOr<Format> FormatOf(std::string_view path);
 // the file, line and column.
 absl::Status ReadMessage(const std::string& path, Format format,
                          google::protobuf::Message& message);
+
+// A file that is written beside its place, and gets there by Commit(). Until
+// then, whatever is there stays as it is. The path "-" is standard output,
+// which is written at once.
+class StagedFile {
+ public:
+  explicit StagedFile(std::string path) : path_(std::move(path)) {}
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  // One of these may be called, once.
+  absl::Status Write(std::string_view text);
+  absl::Status Write(google::protobuf::Message& message, Format format);
+
+  // Does nothing if nothing was written.
+  absl::Status Commit();
+
+ private:
+  absl::Status WriteWith(
+      absl::FunctionRef<void(google::protobuf::io::ZeroCopyOutputStream&)>
+          write);
+
+  std::string path_;
+  std::string target_;
+  std::string temporary_;
+};
 
 // Writes the file whole or not at all, or to standard output if `path` is "-".
 // Equal messages give equal bytes. Fields that the schema lacks have no text

@@ -231,6 +231,21 @@ FunctionRef Module::AddFunction(Graph body) {
   return {function.name};
 }
 
+void Module::AddEntryPoint(Graph body, const OpSignature& model) {
+  Function& function = *functions_[AddFunction(std::move(body)).name];
+  function.is_root = true;
+  OpSignature& signature = *ops_[function.name];
+  for (int i = 0; i < signature.inputs.size(); ++i) {
+    const Value parameter = function.body->parameters[i];
+    parameter.node()->name = signature.inputs[i].name = model.inputs[i].name;
+    if (!IsHandle(parameter.dtype()))
+      parameter.node()->attrs.Set("_output_shapes",
+                                  std::vector{parameter.shape()});
+  }
+  for (int i = 0; i < signature.outputs.size(); ++i)
+    signature.outputs[i].name = model.outputs[i].name;
+}
+
 void Module::ForEachCallee(std::string_view op, const AttrMap& attrs,
                            VisitName visit) const {
   const auto visit_if_function = [&](std::string_view name) {

@@ -72,6 +72,9 @@ class Module {
 
   // Adds `body`, under its own name or else a similar one, which it returns.
   FunctionRef AddFunction(Graph body);
+  // The same for a function that stays without a caller, and whose arguments
+  // and results have the names of those of `model`.
+  void AddEntryPoint(Graph body, const OpSignature& model);
 
   // Calls `visit` with the name of each function that `node` refers to.
   void ForEachCallee(const Node& node,

@@ -15,7 +15,7 @@ hoist_library(
     visibility = [
         "//benchmarks:__pkg__",
         "//tests:__subpackages__",
-        "//tools:__pkg__",
+        "//tools:__subpackages__",
     ],
     deps = [
         "//converters",

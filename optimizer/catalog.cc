@@ -23,7 +23,8 @@ std::string ListOps() {
   const Converters& converters = BuiltinConverters();
   std::map<std::string_view, std::string_view> conditions;
   for (const ConverterRegistry* registry :
-       {&converters.tensors, &converters.variants, &converters.padded}) {
+       {&converters.tensors, &converters.variants, &converters.padded_sources,
+        &converters.padded}) {
     for (const auto& [op, entry] : registry->entries())
       conditions.emplace(op, entry.conditions);
   }

@@ -80,6 +80,7 @@ absl::StatusOr<LoopReport> VectorizeMapDefun(proto::FunctionDefLibrary& library,
   own.passes = {"default"};
   own.custom_passes.clear();
   own.fetch.clear();
+  own.batch_functions.clear();
   const Scope scope{
       .functions = {std::string(function)},
       .only_loop = LoopName{std::string(function), std::string(node)}};

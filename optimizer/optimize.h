@@ -36,6 +36,16 @@ struct CustomPass {
   std::function<absl::StatusOr<bool>(proto::GraphDef&)> run;
 };
 
+// Asks for a function "<name>_batched", which does for many rows at once what
+// the function `name` does for one. Its arguments and results have the same
+// names, and the rows along a new axis 0.
+struct BatchFunction {
+  std::string name;
+  // The arguments that all rows share, and that get no new axis: by name or by
+  // position. Resources and variants always are.
+  std::vector<std::string> uniform_args;
+};
+
 struct OptimizeOptions {
   // The passes to run, in order. "default" stands for Hoist's default passes
   // and then all of `custom_passes`.
@@ -48,6 +58,16 @@ struct OptimizeOptions {
   // Also batches random ops that have a fixed seed. They keep their
   // distribution, but each row draws other numbers than before.
   bool batch_seeded_random = false;
+
+  // What cannot be hoisted out of a While stays in a MapDefun, which is faster,
+  // but has no gradient and runs only on a CPU.
+  bool leftover_map_defun = false;
+
+  // Functions to add to the library, before any pass runs.
+  std::vector<BatchFunction> batch_functions;
+
+  // Fills in Report::dot.
+  bool draw = false;
 
   // The signatures of ops that TensorFlow itself does not have.
   proto::OpList custom_ops;
@@ -66,6 +86,17 @@ absl::StatusOr<Report> Optimize(proto::FunctionDefLibrary& library,
 // message is defined in "hoist/proto/saved_model.pb.h".
 absl::StatusOr<Report> Optimize(proto::MetaGraphDef& meta_graph,
                                 const OptimizeOptions& options = {});
+
+// Rewrites every graph of the SavedModel in the folder `input`, and writes it
+// to the folder `output` with copies of its other files. That appears whole or
+// not at all, and replaces one that exists only with `overwrite`.
+absl::StatusOr<Report> OptimizeSavedModel(const std::string& input,
+                                          const std::string& output,
+                                          const OptimizeOptions& options = {},
+                                          bool overwrite = false);
+
+// The report as JSON. docs/command.md describes the format.
+std::string ToJson(const Report& report);
 
 enum class MessageKind : uint8_t {
   kGraphDef,

@@ -10,6 +10,8 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "hoist/graph/module.h"
+#include "hoist/optimizer/optimize.h"
+#include "hoist/optimizer/preserved_nodes.h"
 #include "hoist/vectorization/engine.h"
 #include "hoist/vectorization/report.h"
 
@@ -30,11 +32,17 @@ struct Scope {
 };
 
 struct PassContext {
+  // An engine whose leftover loops later passes will know as such.
+  Engine MakeEngine();
+
+  // The nodes of `graph` that run whether or not anything consumes them.
+  std::vector<Node*> RootsOf(const Graph& graph) const;
+
   Module& module;
-  const EngineOptions& engine_options;
+  const OptimizeOptions& options;
   const Scope& scope;
-  // The nodes of the top graph that must survive.
-  const absl::flat_hash_set<std::string>& preserved;
+  const PreservedNodes& preserved;
+  absl::flat_hash_set<std::string>& leftover_bodies;
   Report& report;
 };
 
@@ -49,6 +57,9 @@ struct Pass {
 // In the order in which the default ones run.
 absl::Span<const Pass> BuiltinPasses();
 
+absl::StatusOr<bool> AddBatchedFunctions(PassContext& context);
+absl::StatusOr<bool> RaiseLoops(PassContext& context);
+absl::StatusOr<bool> BatchDatasets(PassContext& context);
 absl::StatusOr<bool> Vectorize(PassContext& context);
 absl::StatusOr<bool> Simplify(PassContext& context);
 absl::StatusOr<bool> MergeCommonNodes(PassContext& context);

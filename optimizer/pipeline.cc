@@ -12,12 +12,19 @@
 #include "absl/strings/str_cat.h"
 #include "hoist/graph/status_macros.h"
 #include "hoist/graph/validate.h"
+#include "hoist/optimizer/drawing.h"
 #include "hoist/optimizer/preserved_nodes.h"
 
 namespace hoist {
 namespace {
 
 constexpr Pass kPasses[] = {
+    {"raise_loops",
+     "Turns the map loops of version 1 control flow, as in frozen graphs, into "
+     "While nodes.",
+     RaiseLoops},
+    {"batch_datasets", "Moves the Batch of a dataset in front of its Map.",
+     BatchDatasets},
     {"vectorize", "Hoists the bodies of loops over rows into batched ops.",
      Vectorize},
     {"simplify",
@@ -32,7 +39,10 @@ constexpr Pass kPasses[] = {
 using Step = std::variant<const Pass*, const CustomPass*>;
 
 absl::StatusOr<std::vector<Step>> PlanSteps(const OptimizeOptions& options) {
+  static constexpr Pass kAddFunctions{"batch_function", "",
+                                      AddBatchedFunctions};
   std::vector<Step> steps;
+  if (!options.batch_functions.empty()) steps.emplace_back(&kAddFunctions);
   for (const std::string& name : options.passes) {
     const size_t before = steps.size();
     for (const Pass& pass : kPasses) {
@@ -63,21 +73,18 @@ class Pipeline {
  public:
   Pipeline(proto::GraphDef& graph, const OptimizeOptions& options,
            const Scope& scope)
-      : graph_(graph),
-        options_(options),
-        scope_(scope),
-        engine_options_{&options.custom_converters,
-                        options.batch_seeded_random} {}
+      : graph_(graph), options_(options), scope_(scope) {}
 
   absl::StatusOr<Report> Run(const std::vector<Step>& steps) && {
     HOIST_RETURN_IF_ERROR(Import());
     HOIST_ASSIGN_OR_RETURN(
         preserved_,
-        PreservedNodes(module_->top(), options_.fetch, scope_.nodes));
+        FindPreservedNodes(module_->top(), options_.fetch, scope_.nodes));
     for (const Step& step : steps) {
       HOIST_RETURN_IF_ERROR(
           std::visit([&](const auto* pass) { return Run(*pass); }, step));
     }
+    if (options_.draw) report_.dot = Draw(*module_, report_, leftover_bodies_);
     std::move(*module_).WriteBack(graph_);
     return std::move(report_);
   }
@@ -90,7 +97,8 @@ class Pipeline {
   }
 
   absl::Status Run(const Pass& pass) {
-    PassContext context{*module_, engine_options_, scope_, preserved_, report_};
+    PassContext context{*module_,   options_,         scope_,
+                        preserved_, leftover_bodies_, report_};
     HOIST_ASSIGN_OR_RETURN(const bool changed, pass.run(context));
     if (!changed) return absl::OkStatus();
     module_->RemoveOrphanedFunctions();
@@ -108,9 +116,10 @@ class Pipeline {
   proto::GraphDef& graph_;
   const OptimizeOptions& options_;
   const Scope& scope_;
-  const EngineOptions engine_options_;
+
   std::unique_ptr<Module> module_;
-  absl::flat_hash_set<std::string> preserved_;
+  PreservedNodes preserved_;
+  absl::flat_hash_set<std::string> leftover_bodies_;
   Report report_;
 };
 

@@ -34,7 +34,7 @@ std::vector<bool> InnerNodes(const Graph& graph) {
 
 }  // namespace
 
-absl::StatusOr<absl::flat_hash_set<std::string>> PreservedNodes(
+absl::StatusOr<PreservedNodes> FindPreservedNodes(
     const Graph& top, absl::Span<const std::string> fetch,
     absl::Span<const std::string> mentioned) {
   absl::flat_hash_set<std::string_view> named;
@@ -43,15 +43,16 @@ absl::StatusOr<absl::flat_hash_set<std::string>> PreservedNodes(
   const std::vector<bool> inner =
       fetch.empty() ? InnerNodes(top) : std::vector<bool>(top.size(), true);
 
-  absl::flat_hash_set<std::string> preserved;
+  PreservedNodes preserved;
   for (const Node* node : top.nodes()) {
     if (!inner[node->id] || node->op->name.starts_with("Placeholder") ||
         named.contains(node->name)) {
-      preserved.insert(node->name);
+      preserved.all.insert(node->name);
     }
+    if (named.contains(node->name)) preserved.named.insert(node->name);
   }
   for (const std::string& tensor : fetch) {
-    if (!preserved.contains(NodeName(tensor))) {
+    if (!preserved.all.contains(NodeName(tensor))) {
       return absl::InvalidArgumentError(absl::StrCat(
           "cannot fetch '", tensor, "': the graph has no such node"));
     }

@@ -10,10 +10,17 @@
 
 namespace hoist {
 
-// The names of the nodes that no pass may remove: `fetch`, or else the nodes
-// that nothing consumes; the placeholders; and whatever of `mentioned` names a
-// node. Both lists may name tensors, as "node:1".
-absl::StatusOr<absl::flat_hash_set<std::string>> PreservedNodes(
+// The names of the nodes of the top graph that must survive.
+struct PreservedNodes {
+  absl::flat_hash_set<std::string> all;
+  // Those that something names, and that are not just unconsumed.
+  absl::flat_hash_set<std::string> named;
+};
+
+// `fetch`, or else the nodes that nothing consumes; the placeholders; and
+// whatever of `mentioned` names a node. Both lists may name tensors, as
+// "node:1".
+absl::StatusOr<PreservedNodes> FindPreservedNodes(
     const Graph& top, absl::Span<const std::string> fetch,
     absl::Span<const std::string> mentioned);
 

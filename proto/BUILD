@@ -1,4 +1,4 @@
-load("//tools/build_defs:proto.bzl", "hoist_proto_library")
+load("//tools/build_defs:proto.bzl", "hoist_proto_library", "proto_descriptors")
 
 SCHEMA = glob(["*.proto"])
 
@@ -17,4 +17,11 @@ hoist_proto_library(
     name = "proto",
     srcs = SCHEMA,
     visibility = ["//visibility:public"],
+)
+
+proto_descriptors(
+    name = "descriptors",
+    srcs = SCHEMA,
+    out = "schema.descriptors",
+    visibility = ["//tests:__subpackages__"],
 )

@@ -14,6 +14,7 @@ hoist_binary(
         "//graph",
         "//graph:files",
         "//optimizer:internal",
+        "//tools/verify",
         "@hoist_libraries//:absl_flags",
     ],
 )

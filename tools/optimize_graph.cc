@@ -6,22 +6,40 @@
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "hoist/graph/files.h"
 #include "hoist/graph/status_macros.h"
 #include "hoist/graph/text.h"
 #include "hoist/optimizer/catalog.h"
 #include "hoist/optimizer/optimize.h"
+#include "hoist/optimizer/saved_model.h"
 #include "hoist/proto/saved_model.pb.h"
+#include "hoist/tools/verify/verifier.h"
+
+namespace {
+// Every value that --feed has had. Abseil itself keeps only the last.
+std::vector<std::string>& FeedFlags() {
+  static auto* const kFeeds = new std::vector<std::string>;
+  return *kFeeds;
+}
+}  // namespace
 
 // kUsage describes these.
+ABSL_FLAG(std::string, feed, "", "").OnUpdate([] {
+  if (!absl::GetFlag(FLAGS_feed).empty())
+    FeedFlags().push_back(absl::GetFlag(FLAGS_feed));
+});
 ABSL_FLAG(std::string, input, "", "");
 ABSL_FLAG(std::string, output, "", "");
 ABSL_FLAG(std::string, message, "GraphDef", "");
@@ -30,36 +48,73 @@ ABSL_FLAG(std::vector<std::string>, passes, {"default"}, "");
 ABSL_FLAG(std::vector<std::string>, fetch, {}, "");
 ABSL_FLAG(std::string, op_defs, "", "");
 ABSL_FLAG(bool, batch_seeded_random, false, "");
+ABSL_FLAG(std::string, leftover, "auto", "");
+ABSL_FLAG(std::string, batch_function, "", "");
+ABSL_FLAG(std::vector<std::string>, uniform_args, {}, "");
+ABSL_FLAG(bool, overwrite, false, "");
+ABSL_FLAG(std::string, report, "", "");
+ABSL_FLAG(std::string, dot, "", "");
+ABSL_FLAG(bool, verify, false, "");
+ABSL_FLAG(std::string, tensorflow, "", "");
 ABSL_FLAG(bool, strict, false, "");
+
 ABSL_FLAG(bool, list_passes, false, "");
 ABSL_FLAG(bool, list_ops, false, "");
 
 namespace hoist {
 namespace {
 
+constexpr std::string_view kVersion = "0.1.0";
+
 constexpr std::string_view kUsage =
     R"(Rewrites the per-row loops of a TensorFlow graph as batched ops.
 
-Usage: optimize_graph --input=in.pbtxt --output=out.pbtxt [flags]
+Usage: optimize_graph --input=PATH --output=PATH [flags]
 
-  --input=FILE           .pbtxt, .textproto or .txtpb is text, .pb is binary,
-  --output=FILE          and - is a standard stream.
+Input and output
+  --input=PATH           .pbtxt, .textproto or .txtpb is text, .pb is binary, a
+  --output=PATH          folder is a SavedModel, and - is a standard stream.
   --message=KIND         GraphDef (default), FunctionDefLibrary or MetaGraphDef.
   --binary_streams       The standard streams are binary, not text.
+  --overwrite            Replace a SavedModel folder that exists.
+  --op_defs=FILE         An OpList with the signatures of custom ops.
+
+The rewrite
   --passes=a,b           The passes to run. "--passes=" runs none.
   --fetch=a,b            The nodes that must survive. By default, every node
                          that nothing consumes.
-  --op_defs=FILE         An OpList with the signatures of custom ops.
+  --leftover=map_defun   Keep what cannot be hoisted out of a While in a
+                         MapDefun: faster, but CPU-only and without a gradient.
   --batch_seeded_random  Also batch random ops that have a fixed seed.
-  --strict               Fail if a loop remains.
-  --list_passes          Print the passes.
-  --list_ops             Print the ops that have a converter.
+  --batch_function=NAME  Add NAME_batched, a batched version of that function.
+  --uniform_args=a,b     Its arguments that all rows share, by name or position.
 
-Exit status: 0 done, 1 bad input or flags, 2 a loop remains under --strict.
-On any status but 0, nothing is written.
+Seeing and checking the result
+  --report=FILE          Write what was hoisted and what was not, as JSON.
+  --dot=FILE             Draw the result, for Graphviz.
+  --strict               Fail if a loop remains.
+  --verify               Run both graphs in TensorFlow, and compare them.
+  --feed NAME=FILE.npy   An input for --verify. May be repeated.
+  --tensorflow=PATH      libtensorflow_cc.so.2, or the folder that has it.
+
+Information
+  --list_passes, --list_ops, --version, --help
+
+Examples
+  optimize_graph --input=frozen.pb --output=fast.pb --verify
+  optimize_graph --input=model/ --output=fast_model/ --report=report.json
+  optimize_graph --input=in.pbtxt --output=- --fetch=logits --strict
+
+Exit status: 0 done, 1 bad input or flags, 2 a loop remains under --strict,
+3 --verify found a difference. On any status but 0, nothing is written.
 )";
 
-enum ExitStatus : uint8_t { kDone = 0, kBadInput = 1, kLoopRemains = 2 };
+enum ExitStatus : uint8_t {
+  kDone = 0,
+  kBadInput = 1,
+  kLoopRemains = 2,
+  kDiffers = 3
+};
 
 absl::StatusOr<Format> FormatFor(const std::string& path) {
   if (path != "-") return FormatOf(path);
@@ -75,38 +130,149 @@ absl::StatusOr<OptimizeOptions> OptionsFromFlags() {
   OptimizeOptions options{
       .passes = absl::GetFlag(FLAGS_passes),
       .fetch = absl::GetFlag(FLAGS_fetch),
-      .batch_seeded_random = absl::GetFlag(FLAGS_batch_seeded_random)};
+      .batch_seeded_random = absl::GetFlag(FLAGS_batch_seeded_random),
+      .leftover_map_defun = absl::GetFlag(FLAGS_leftover) == "map_defun",
+      .draw = !absl::GetFlag(FLAGS_dot).empty()};
+  if (const std::string kind = absl::GetFlag(FLAGS_leftover);
+      kind != "map_defun" && kind != "auto")
+    return absl::InvalidArgumentError(
+        absl::StrCat("--leftover is auto or map_defun, not '", kind, "'"));
+  if (const std::string name = absl::GetFlag(FLAGS_batch_function);
+      !name.empty()) {
+    options.batch_functions = {{name, absl::GetFlag(FLAGS_uniform_args)}};
+  } else if (!absl::GetFlag(FLAGS_uniform_args).empty()) {
+    return absl::InvalidArgumentError("--uniform_args needs --batch_function");
+  }
   if (const std::string path = absl::GetFlag(FLAGS_op_defs); !path.empty()) {
     HOIST_RETURN_IF_ERROR(Read(path, options.custom_ops));
   }
   return options;
 }
 
-template <typename Message>
-absl::StatusOr<ExitStatus> OptimizeFile(const std::string& input,
-                                        const std::string& output) {
-  HOIST_ASSIGN_OR_RETURN(const Format output_format, FormatFor(output));
-  HOIST_ASSIGN_OR_RETURN(const OptimizeOptions options, OptionsFromFlags());
-  google::protobuf::Arena arena;
-  Message& message = *google::protobuf::Arena::Create<Message>(&arena);
-  HOIST_RETURN_IF_ERROR(Read(input, message));
-  const absl::StatusOr<Report> report = Optimize(message, options);
-  if (!report.ok())
-    return absl::InvalidArgumentError(
-        absl::StrCat(input, ": ", report.status().message()));
-  if (!options.passes.empty()) std::cerr << report->Summary();
-  if (absl::GetFlag(FLAGS_strict) && report->has_loops()) {
-    std::cerr << "optimize_graph: a loop remains, and --strict was given\n";
-    return kLoopRemains;
-  }
-  HOIST_RETURN_IF_ERROR(WriteMessage(message, output_format, output));
-  return kDone;
+const proto::GraphDef* GraphIn(const proto::GraphDef& graph) { return &graph; }
+const proto::GraphDef* GraphIn(const proto::MetaGraphDef& meta_graph) {
+  return &meta_graph.graph_def();
 }
+const proto::GraphDef* GraphIn(const proto::FunctionDefLibrary&) {
+  return nullptr;
+}
+
+// One run of the command. Nothing is put in place until all has succeeded.
+class Command {
+ public:
+  absl::StatusOr<ExitStatus> Run() {
+    if (input_.empty() || output_.empty())
+      return absl::InvalidArgumentError(
+          "--input and --output are needed; see --help");
+    HOIST_ASSIGN_OR_RETURN(options_, OptionsFromFlags());
+    if (absl::GetFlag(FLAGS_verify)) {
+      HOIST_ASSIGN_OR_RETURN(Verifier verifier,
+                             Verifier::Create(absl::GetFlag(FLAGS_tensorflow),
+                                              FeedFlags(), std::cerr));
+      verifier_.emplace(std::move(verifier));
+    } else if (!FeedFlags().empty()) {
+      return absl::InvalidArgumentError("--feed needs --verify");
+    }
+    const absl::Status status = Rewrite();
+    if (refusal_ != kDone) {
+      std::cerr << "optimize_graph: " << status.message() << "\n";
+      return refusal_;
+    }
+    HOIST_RETURN_IF_ERROR(status);
+    HOIST_RETURN_IF_ERROR(report_file_.Commit());
+    HOIST_RETURN_IF_ERROR(dot_file_.Commit());
+    return kDone;
+  }
+
+ private:
+  absl::Status Rewrite() {
+    if (std::error_code ignored; std::filesystem::is_directory(input_, ignored))
+      return RewriteFolder();
+    const std::string kind = absl::GetFlag(FLAGS_message);
+    if (kind == "GraphDef") return RewriteFile<proto::GraphDef>();
+    if (kind == "FunctionDefLibrary")
+      return RewriteFile<proto::FunctionDefLibrary>();
+    if (kind == "MetaGraphDef") return RewriteFile<proto::MetaGraphDef>();
+    return absl::InvalidArgumentError(absl::StrCat(
+        "--message is GraphDef, FunctionDefLibrary or MetaGraphDef, not '",
+        kind, "'"));
+  }
+
+  template <typename Message>
+  absl::Status RewriteFile() {
+    Message& message = *google::protobuf::Arena::Create<Message>(&arena_);
+    HOIST_RETURN_IF_ERROR(Read(input_, message));
+    HOIST_ASSIGN_OR_RETURN(const Format output_format, FormatFor(output_));
+    if (verifier_ && GraphIn(message) == nullptr)
+      return absl::InvalidArgumentError(
+          "--verify needs a graph to run, and a library has none");
+    const proto::GraphDef original =
+        verifier_ ? *GraphIn(message) : proto::GraphDef();
+    const absl::StatusOr<Report> report = Optimize(message, options_);
+    if (!report.ok())
+      return absl::InvalidArgumentError(
+          absl::StrCat(input_, ": ", report.status().message()));
+    HOIST_RETURN_IF_ERROR(Approve(*report, [&] {
+      return verifier_->CompareGraphs(original, *GraphIn(message), options_);
+    }));
+    return WriteMessage(message, output_format, output_);
+  }
+
+  absl::Status RewriteFolder() {
+    if (output_ == "-" || FormatOf(output_).ok())
+      return absl::InvalidArgumentError(
+          "the input is a SavedModel, so --output must name a folder");
+    const auto approve = [&](const Report& report, const std::string& staged) {
+      return Approve(report, [&] {
+        return verifier_->CompareSavedModels(input_, staged);
+      });
+    };
+    return RewriteSavedModel(input_, output_, options_,
+                             absl::GetFlag(FLAGS_overwrite), approve)
+        .status();
+  }
+
+  // All that comes between the rewrite and the writing of its result.
+  absl::Status Approve(const Report& report,
+                       absl::FunctionRef<absl::StatusOr<bool>()> compare) {
+    if (!options_.passes.empty() || !report.loops.empty())
+      std::cerr << report.Summary();
+    if (absl::GetFlag(FLAGS_strict) && report.has_loops())
+      return Refuse(kLoopRemains, "a loop remains, and --strict was given");
+    if (verifier_) {
+      HOIST_ASSIGN_OR_RETURN(const bool agree, compare());
+      if (!agree)
+        return Refuse(kDiffers, "the results differ, so nothing was written");
+    }
+    if (!absl::GetFlag(FLAGS_report).empty())
+      HOIST_RETURN_IF_ERROR(report_file_.Write(ToJson(report)));
+    return options_.draw ? dot_file_.Write(report.dot) : absl::OkStatus();
+  }
+
+  absl::Status Refuse(ExitStatus status, std::string_view why) {
+    refusal_ = status;
+    return absl::FailedPreconditionError(why);
+  }
+
+  const std::string input_ = absl::GetFlag(FLAGS_input);
+  const std::string output_ = absl::GetFlag(FLAGS_output);
+  StagedFile report_file_{absl::GetFlag(FLAGS_report)};
+  StagedFile dot_file_{absl::GetFlag(FLAGS_dot)};
+  google::protobuf::Arena arena_;
+  OptimizeOptions options_;
+  std::optional<Verifier> verifier_;
+  ExitStatus refusal_ = kDone;
+};
 
 absl::StatusOr<ExitStatus> Run(int argc, char** argv) {
   for (const std::string_view argument : absl::MakeSpan(argv, argc)) {
-    if (argument != "--help" && argument != "-h") continue;
-    std::cout << kUsage;
+    if (argument == "--help" || argument == "-h") {
+      std::cout << kUsage;
+    } else if (argument == "--version") {
+      std::cout << "optimize_graph (Hoist) " << kVersion << "\n";
+    } else {
+      continue;
+    }
     return kDone;
   }
   if (const std::vector<char*> rest = absl::ParseCommandLine(argc, argv);
@@ -124,20 +290,7 @@ absl::StatusOr<ExitStatus> Run(int argc, char** argv) {
       folder != nullptr && chdir(folder) != 0) {
     return absl::ErrnoToStatus(errno, absl::StrCat("cannot enter ", folder));
   }
-  const std::string input = absl::GetFlag(FLAGS_input);
-  const std::string output = absl::GetFlag(FLAGS_output);
-  if (input.empty() || output.empty())
-    return absl::InvalidArgumentError(
-        "--input and --output are needed; see --help");
-  const std::string kind = absl::GetFlag(FLAGS_message);
-  if (kind == "GraphDef") return OptimizeFile<proto::GraphDef>(input, output);
-  if (kind == "FunctionDefLibrary")
-    return OptimizeFile<proto::FunctionDefLibrary>(input, output);
-  if (kind == "MetaGraphDef")
-    return OptimizeFile<proto::MetaGraphDef>(input, output);
-  return absl::InvalidArgumentError(absl::StrCat(
-      "--message is GraphDef, FunctionDefLibrary or MetaGraphDef, not '", kind,
-      "'"));
+  return Command().Run();
 }
 
 }  // namespace

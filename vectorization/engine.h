@@ -73,9 +73,15 @@ struct BatchedFunction {
 // Batches functions, each once for each request.
 class Engine {
  public:
+  // The bodies of the leftover loops that it makes are added to
+  // `leftover_bodies`.
   Engine(Module& module, const Converters& converters,
-         const EngineOptions& options)
-      : module_(module), converters_(converters), options_(options) {}
+         const EngineOptions& options,
+         absl::flat_hash_set<std::string>& leftover_bodies)
+      : module_(module),
+        converters_(converters),
+        options_(options),
+        leftover_bodies_(leftover_bodies) {}
 
   // The result lives as long as the engine. An error is the reason why the
   // function has to be called row by row.
@@ -86,7 +92,6 @@ class Engine {
   const Converters& converters() const { return converters_; }
   const EngineOptions& options() const { return options_; }
 
-  // The bodies of the leftover loops that this engine has made.
   absl::flat_hash_set<std::string>& leftover_bodies() {
     return leftover_bodies_;
   }
@@ -97,9 +102,9 @@ class Engine {
   Module& module_;
   const Converters& converters_;
   EngineOptions options_;
+  absl::flat_hash_set<std::string>& leftover_bodies_;
   absl::flat_hash_map<const Graph*, absl::flat_hash_map<std::string, Result>>
       cache_;
-  absl::flat_hash_set<std::string> leftover_bodies_;
 };
 
 // What BatchedFunction::graph takes. `live` is null unless it is masked.

@@ -1,18 +1,17 @@
 #include "hoist/vectorization/map_body.h"
 
 #include <algorithm>
+#include <iterator>
 #include <vector>
 
 #include "hoist/graph/constant.h"
 #include "hoist/graph/function_builder.h"
 
 namespace hoist {
-namespace {
 
-Values InlineAndCheckShapes(Builder& b, const BatchedFunction& body,
-                            const Values& arguments,
-                            const std::vector<Shape>& shapes,
-                            std::vector<Node*>& controls) {
+Values InlineMapBody(Builder& b, const BatchedFunction& body,
+                     const Values& arguments, const std::vector<Shape>& shapes,
+                     std::vector<Node*>& controls) {
   Inlined inlined = Inline(b, body.graph, arguments);
   for (int i = 0; i < shapes.size(); ++i) {
     const Shape declared = shapes[i].Batched(Dim());
@@ -24,8 +23,6 @@ Values InlineAndCheckShapes(Builder& b, const BatchedFunction& body,
                   inlined.control_outputs.end());
   return inlined.results;
 }
-
-}  // namespace
 
 Value CommonLength(Builder& b, const std::vector<Value>& lengths,
                    std::vector<Node*>& controls) {
@@ -51,24 +48,33 @@ Value CommonLength(Builder& b, const std::vector<Value>& lengths,
 std::vector<Value> RunMapBody(Builder& b, const BatchedFunction& body,
                               Value rows, std::vector<Value> arguments,
                               const std::vector<Shape>& shapes,
-                              std::vector<Node*>& controls) {
+                              std::vector<Node*>& controls,
+                              const std::vector<Value>& run_time_shapes) {
   arguments.insert(arguments.begin(), rows);
+  const int count = static_cast<int>(arguments.size());
+  Values all = arguments;
+  std::ranges::copy_if(run_time_shapes, std::back_inserter(all),
+                       [](Value shape) { return shape != Value(); });
   // With a shape that it does not know, the map fails on an empty batch too.
-  if (!body.risks.without_rows || RowCount(rows).value() > 0 ||
-      std::ranges::none_of(shapes, &Shape::IsFullyKnown)) {
-    return InlineAndCheckShapes(b, body, arguments, shapes, controls);
-  }
+  const bool may_succeed = shapes.empty() || all.size() > count ||
+                           std::ranges::any_of(shapes, &Shape::IsFullyKnown);
+  if (!body.risks.without_rows || RowCount(rows).value() > 0 || !may_succeed)
+    return InlineMapBody(b, body, arguments, shapes, controls);
+
+  // An If needs an output, so without results it returns the number of rows.
   const auto some_rows = [&](Builder& inner, const Values& values) {
     std::vector<Node*> inner_controls;
-    const Values results =
-        InlineAndCheckShapes(inner, body, values, shapes, inner_controls);
+    Values results = InlineMapBody(
+        inner, body, Values(values.begin(), values.begin() + count), shapes,
+        inner_controls);
     for (Node* node : inner_controls)
       inner.graph().control_outputs.push_back({"", node});
+    if (shapes.empty()) results.push_back(values[0]);
     return results;
   };
-  const auto no_rows = [&](Builder& inner, const Values&) {
-    Values empty;
-    for (int i = 0; i < shapes.size(); ++i) {
+  const auto no_rows = [&](Builder& inner, const Values& values) {
+    Values empty = shapes.empty() ? Values{values[0]} : Values();
+    for (int i = 0, next_shape = count; i < shapes.size(); ++i) {
       const DType dtype = body.graph.results[i].dtype();
       Dims dims = {0};
       for (const Dim size : shapes[i].dims())
@@ -77,11 +83,18 @@ std::vector<Value> RunMapBody(Builder& b, const BatchedFunction& body,
           inner.Op("Const", {},
                    {{"dtype", dtype},
                     {"value", IntegerTensor(dtype, Shape(dims), {})}}));
+      if (i < run_time_shapes.size() && run_time_shapes[i])
+        empty[i] = inner.Reshape(
+            empty[i],
+            inner.Vector({0, inner.Op("Maximum", {values[next_shape++], 0})}));
     }
     return empty;
   };
-  return BuildIf(b, body.graph.name, b.Op("Greater", {rows, 0}), arguments,
-                 some_rows, no_rows);
+  Values results = BuildIf(b, body.graph.name, b.Op("Greater", {rows, 0}), all,
+                           some_rows, no_rows);
+  if (shapes.empty() && !results.empty()) controls.push_back(results[0].node());
+  results.resize(shapes.size());
+  return results;
 }
 
 }  // namespace hoist

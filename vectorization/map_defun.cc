@@ -29,16 +29,18 @@ absl::Status Rewrite(Engine& engine, Graph& graph, Node& node, bool in_frames,
 
   Splice splice(engine.module(), graph, node, in_frames);
   Builder& b = splice.builder();
+  std::vector<Value> inputs;
+  for (const Value input : node.inputs) inputs.push_back(splice.Input(input));
   std::vector<Value> lengths(SlicedInputs(node));
   for (int i = 0; i < lengths.size(); ++i) {
-    const Value input = splice.inputs()[i];
+    const Value input = inputs[i];
     lengths[i] = b.DimOf(input, 0);
     // It fails for a scalar, as the loop did.
     if (input.rank() < 0) splice.controls().push_back(lengths[i].node());
   }
   const Value rows = CommonLength(b, lengths, splice.controls());
-  return splice.Replace(RunMapBody(b, *body, rows, splice.inputs(),
-                                   *request.map_shapes, splice.controls()));
+  return splice.Replace(RunMapBody(b, *body, rows, inputs, *request.map_shapes,
+                                   splice.controls()));
 }
 
 }  // namespace
@@ -78,14 +80,11 @@ absl::StatusOr<BatchRequest> MapDefunRequest(const Node& node) {
 LoopReport HoistMapDefun(Engine& engine, Graph& graph, Node& node,
                          bool in_frames) {
   LoopReport report{node.name, node.op->name, graph.name};
-  const absl::Status status =
+  NoteOutcome(
       HasKnownArity(node) && HasAllInputs(node)
           ? Rewrite(engine, graph, node, in_frames, report)
-          : absl::UnimplementedError("the number of its inputs is not known");
-  if (!status.ok()) {
-    report.reason = status.message();
-    report.hoisted.clear();
-  }
+          : absl::UnimplementedError("the number of its inputs is not known"),
+      report);
   return report;
 }
 

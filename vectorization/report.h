@@ -45,6 +45,8 @@ struct Report {
   std::string Summary() const;
 
   std::vector<LoopReport> loops;
+  // If asked for, the rewritten graph in the language of Graphviz.
+  std::string dot;
 };
 
 }  // namespace hoist

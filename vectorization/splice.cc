@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
+#include "hoist/graph/inliner.h"
 #include "hoist/graph/status_macros.h"
 
 namespace hoist {
@@ -12,6 +14,58 @@ namespace {
 bool IsRef(Value value) {
   return std::ranges::any_of(value.node()->op->outputs, &ArgSignature::is_ref);
 }
+
+// Whether running `node` can matter apart from its outputs.
+bool IsWorthAwaiting(const Node& node) {
+  return !node.inputs.empty() || !node.control_inputs.empty() ||
+         node.op->is_stateful;
+}
+
+// Such a node need not run once the loop is gone, but what it needs still must.
+bool OnlyPreparesLoop(const Node& node) {
+  return node.Is("NoOp") || node.Is("TensorListFromTensor") ||
+         node.Is("TensorListReserve") ||
+         (node.Is("Identity") && node.types[0].dtype == DType::kVariant);
+}
+
+// What ran before a loop: for its data, and because of control edges.
+struct Prerequisites {
+  explicit Prerequisites(const Node& loop) {
+    std::vector<Node*> controls;
+    absl::flat_hash_set<const Node*> seen;
+    const auto walk = [&](std::vector<const Node*> stack,
+                          std::vector<Node*>& found) {
+      while (!stack.empty()) {
+        const Node& node = *stack.back();
+        stack.pop_back();
+        controls.insert(controls.end(), node.control_inputs.begin(),
+                        node.control_inputs.end());
+        for (const Value input : node.inputs) {
+          if (!seen.insert(input.node()).second) continue;
+          if (OnlyPreparesLoop(*input.node())) {
+            stack.push_back(input.node());
+          } else if (IsWorthAwaiting(*input.node())) {
+            found.push_back(input.node());
+          }
+        }
+      }
+    };
+    walk({&loop}, sources);
+    while (!controls.empty()) {
+      Node* node = controls.back();
+      controls.pop_back();
+      if (!seen.insert(node).second && !node->op->is_stateful) continue;
+      if (OnlyPreparesLoop(*node)) {
+        walk({node}, waits);
+      } else if (IsWorthAwaiting(*node)) {
+        waits.push_back(node);
+      }
+    }
+  }
+
+  std::vector<Node*> sources;
+  std::vector<Node*> waits;
+};
 
 }  // namespace
 
@@ -22,21 +76,62 @@ absl::Status ReportBody(const BatchedFunction& body, LoopReport& report) {
   return absl::OkStatus();
 }
 
+void NoteOutcome(const absl::Status& outcome, LoopReport& report) {
+  if (outcome.ok()) return;
+  report.reason = outcome.message();
+  report.hoisted.clear();
+}
+
+void Forward(Module& module, Node& node, const std::vector<Value>& outputs,
+             const std::vector<Node*>& controls) {
+  AttrMap attrs;
+  if (const AttrValue* colocation = node.attrs.Find("_class"))
+    attrs.Set("_class", *colocation);
+  node.types.resize(outputs.size());
+  if (!outputs.empty()) {
+    // TensorFlow's own inference may know less of the batched ops than it did
+    // of the loop.
+    attrs.Set("_output_shapes", ShapesOf(node.output(0).outputs()));
+    attrs.Set("T", outputs.size() == 1 ? AttrValue(outputs[0].dtype())
+                                       : AttrValue(DTypesOf(outputs)));
+  }
+  node.op = &module.Op(outputs.empty()       ? "NoOp"
+                       : outputs.size() == 1 ? "Identity"
+                                             : "IdentityN");
+  node.attrs = std::move(attrs);
+  node.inputs.assign(outputs.begin(), outputs.end());
+  node.control_inputs.insert(node.control_inputs.end(), controls.begin(),
+                             controls.end());
+}
+
 Splice::Splice(Module& module, Graph& graph, Node& loop, bool in_frames)
     : b_(module, graph, loop.name),
       loop_(loop),
       first_(graph.size()),
-      in_frames_(in_frames),
-      inputs_(loop.inputs.begin(), loop.inputs.end()) {
-  // In version 1 control flow, a node belongs where its inputs do. And a
-  // reference must be read once, as the loop read it.
-  if (!in_frames && loop.control_inputs.empty() &&
-      std::ranges::none_of(inputs_, IsRef))
-    return;
-  gate_ = b_.Op("IdentityN", inputs_).node();
-  if (gate_ == nullptr) return;
-  gate_->control_inputs = loop.control_inputs;
-  for (int i = 0; i < inputs_.size(); ++i) inputs_[i] = gate_->output(i);
+      in_frames_(in_frames) {
+  Prerequisites before(loop);
+  // Whatever led to an input ran, even if the body has no use for it.
+  controls_ = std::move(before.sources);
+  // In version 1 control flow, a node belongs where its inputs do.
+  if (in_frames) {
+    gate_ = AddIdentity(module, graph, loop.name + "/start", loop.inputs[0],
+                        std::move(before.waits))
+                .node();
+  } else if (!before.waits.empty()) {
+    gate_ =
+        AddNoOp(module, graph, loop.name + "/start", std::move(before.waits));
+  }
+}
+
+Value Splice::Input(Value value) {
+  // A reference must be read once, as the loop read it.
+  if (gate_ == nullptr && !IsRef(value)) return value;
+  Value& input = inputs_[value];
+  if (!input) {
+    input = AddIdentity(b_.module(), b_.graph(), loop_.name + "/input", value);
+    if (gate_ != nullptr) input.node()->control_inputs = {gate_};
+  }
+  return input;
 }
 
 Splice::~Splice() {
@@ -47,32 +142,13 @@ absl::Status Splice::Replace(const std::vector<Value>& outputs) {
   HOIST_RETURN_IF_ERROR(b_.status());
   for (Node* node : b_.graph().nodes().subspan(first_)) {
     if (node->device.empty()) node->device = loop_.device;
-    if (gate_ != nullptr && node->inputs.empty() &&
+    if (gate_ != nullptr && node != gate_ && node->inputs.empty() &&
         (in_frames_ || !node->Is("Const")))
       node->control_inputs.push_back(gate_);
   }
-  // Whatever led to an input ran, even if the body has no use for it.
-  for (const Value input : inputs_) {
-    if (!input.node()->inputs.empty() ||
-        !input.node()->control_inputs.empty() ||
-        input.node()->op->is_stateful) {
-      controls_.push_back(input.node());
-    }
-  }
-
-  // TensorFlow's own inference may know less of the batched ops than it did of
-  // the loop.
-  std::vector<Shape> shapes(loop_.num_outputs());
-  std::ranges::transform(loop_.types, shapes.begin(), &TensorType::shape);
-  AttrMap attrs = {{"_output_shapes", shapes}};
-  attrs.Set("T", outputs.size() == 1 ? AttrValue(outputs[0].dtype())
-                                     : AttrValue(DTypesOf(outputs)));
-  if (const AttrValue* colocation = loop_.attrs.Find("_class"))
-    attrs.Set("_class", *colocation);
-  loop_.op = &b_.module().Op(outputs.size() == 1 ? "Identity" : "IdentityN");
-  loop_.attrs = std::move(attrs);
-  loop_.inputs.assign(outputs.begin(), outputs.end());
-  loop_.control_inputs = std::move(controls_);
+  if (gate_ != nullptr) controls_.push_back(gate_);
+  loop_.control_inputs.clear();
+  Forward(b_.module(), loop_, outputs, controls_);
   b_.graph().modified = replaced_ = true;
   return absl::OkStatus();
 }

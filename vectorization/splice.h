@@ -5,12 +5,21 @@
 
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "hoist/vectorization/engine.h"
 
 namespace hoist {
 
 // Fills in `report`. Fails if all of the work would still be in a loop.
 absl::Status ReportBody(const BatchedFunction& body, LoopReport& report);
+
+// Makes `outcome`, if it is an error, the reason why the loop is as it was.
+void NoteOutcome(const absl::Status& outcome, LoopReport& report);
+
+// Turns `node` into a NoOp, Identity or IdentityN that gives `outputs`, once
+// `controls` and its own control inputs have run.
+void Forward(Module& module, Node& node, const std::vector<Value>& outputs,
+             const std::vector<Node*>& controls);
 
 // The replacement of one node. Unless Replace() succeeds, nothing changes.
 class Splice {
@@ -22,8 +31,10 @@ class Splice {
   ~Splice();
 
   Builder& builder() { return b_; }
-  // The inputs of the loop, as the new nodes must take them.
-  const std::vector<Value>& inputs() const { return inputs_; }
+
+  // A value from before the loop, as the new nodes must take it.
+  Value Input(Value value);
+
   // What has to run before the loop counts as finished.
   std::vector<Node*>& controls() { return controls_; }
 
@@ -35,9 +46,9 @@ class Splice {
   Node& loop_;
   int first_;
   bool in_frames_;
-  // Forwards the inputs once the loop could have started. May be null.
+  // Runs once the loop could have started. May be null.
   Node* gate_ = nullptr;
-  std::vector<Value> inputs_;
+  absl::flat_hash_map<Value, Value> inputs_;
   std::vector<Node*> controls_;
   bool replaced_ = false;
 };

@@ -22,17 +22,16 @@ absl::flat_hash_set<std::string> ColocationTargets(const Graph& graph) {
   return targets;
 }
 
-bool Prune(Graph& graph, absl::FunctionRef<bool(const Node&)> is_root) {
+bool Prune(const PassContext& context, Graph& graph) {
   const absl::flat_hash_set<std::string> targets = ColocationTargets(graph);
-  std::vector<Node*> roots;
+  std::vector<Node*> roots = context.RootsOf(graph);
   for (Node* node : graph.nodes()) {
-    if (is_root(*node) || (!node->generated && targets.contains(node->name)))
-      roots.push_back(node);
+    if (!node->generated && targets.contains(node->name)) roots.push_back(node);
   }
   if (!graph.Prune(std::move(roots))) return false;
   graph.modified = true;
   // A node that went may have been all that kept its target.
-  if (!targets.empty()) Prune(graph, is_root);
+  if (!targets.empty()) Prune(context, graph);
   return true;
 }
 
@@ -41,16 +40,8 @@ bool Prune(Graph& graph, absl::FunctionRef<bool(const Node&)> is_root) {
 absl::StatusOr<bool> RemoveDeadNodes(PassContext& context) {
   bool changed = false;
   HOIST_RETURN_IF_ERROR(context.module.ForEachGraph([&](Graph& graph) {
-    if (&graph == &context.module.top()) {
-      changed |= Prune(graph, [&](const Node& node) {
-        return !node.generated && context.preserved.contains(node.name);
-      });
-    } else if (graph.modified) {
-      // A function runs its stateful nodes whether or not they are in use.
-      changed |= Prune(graph, [&](const Node& node) {
-        return EffectsOf(context.module, node).must_run();
-      });
-    }
+    if (&graph == &context.module.top() || graph.modified)
+      changed |= Prune(context, graph);
     return absl::OkStatus();
   }));
   return changed;

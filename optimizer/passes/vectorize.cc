@@ -3,44 +3,134 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "hoist/converters/builtin.h"
 #include "hoist/graph/control_flow.h"
 #include "hoist/graph/inference.h"
 #include "hoist/graph/status_macros.h"
+#include "hoist/graph/uses.h"
 #include "hoist/optimizer/pass.h"
+#include "hoist/vectorization/loop_outputs.h"
 #include "hoist/vectorization/map_defun.h"
+#include "hoist/vectorization/map_fn.h"
 
 namespace hoist {
 namespace {
 
-void AddLoops(absl::Span<Node* const> nodes, Engine& engine,
-              std::vector<Node*>& loops) {
-  for (Node* node : nodes) {
-    if (node->Is("MapDefun") &&
-        !engine.leftover_bodies().contains(node->Attr<FunctionRef>("f").name)) {
-      loops.push_back(node);
-    }
-  }
+constexpr char kCompiled[] =
+    "XLA compiles it, and some batched ops would behave differently there";
+
+bool IsLoop(const Node& node) {
+  return KindOf(node) == NodeKind::kMapDefun ||
+         KindOf(node) == NodeKind::kWhile;
 }
 
-// Outer loops come first, since batching one deals with the loops in its body.
-absl::StatusOr<std::vector<LoopReport>> HoistAll(PassContext& context) {
-  Engine engine(context.module, BuiltinConverters(), context.engine_options);
-  std::vector<LoopReport> reports;
-  HOIST_RETURN_IF_ERROR(context.module.ForEachGraph([&](Graph& graph) {
-    std::vector<Node*> loops;
-    AddLoops(graph.nodes(), engine, loops);
-    if (loops.empty()) return absl::OkStatus();
-    if (!graph.modified) InferTypes(context.module, graph);
-    const bool in_frames = HasFrames(graph);
-    // A loop whose inputs are all uniform moves out of the one around it as it
-    // is.
-    for (int i = 0; i < loops.size(); ++i) {
-      const int first_new = graph.size();
-      reports.push_back(HoistMapDefun(engine, graph, *loops[i], in_frames));
-      AddLoops(graph.nodes().subspan(first_new), engine, loops);
+class GraphVectorizer {
+ public:
+  GraphVectorizer(PassContext& context, Engine& engine, Graph& graph,
+                  std::vector<LoopReport>& reports)
+      : context_(context), engine_(engine), graph_(graph), reports_(reports) {}
+
+  // Outer loops come first. The loops that their bodies bring out come next:
+  // inner maps, and loops whose inputs are all uniform.
+  void Run(bool is_compiled) {
+    std::vector<Node*> loops = LoopsAmong(graph_.nodes());
+    if (loops.empty()) return;
+    if (!graph_.modified) InferTypes(context_.module, graph_);
+    in_frames_ = HasFrames(graph_);
+    while (!loops.empty()) {
+      const int first_new = graph_.size();
+      const Uses uses = FindUses();
+      for (Node* loop : loops) Hoist(uses, *loop, is_compiled);
+      loops = LoopsAmong(graph_.nodes().subspan(first_new));
+      RemoveDead(loops);
     }
+  }
+
+ private:
+  std::vector<Node*> LoopsAmong(absl::Span<Node* const> nodes) const {
+    std::vector<Node*> loops;
+    for (Node* node : nodes) {
+      if (!IsLoop(*node)) continue;
+      const std::vector<FunctionRef> callees = CalleesOf(*node);
+      if (!callees.empty() &&
+          !engine_.leftover_bodies().contains(callees.back().name))
+        loops.push_back(node);
+    }
+    return loops;
+  }
+
+  Uses FindUses() const {
+    std::vector<Node*> roots = context_.RootsOf(graph_);
+    const Uses with_strays(graph_, roots);
+    if (std::erase_if(roots, [&](const Node* node) {
+          return !context_.preserved.named.contains(node->name) &&
+                 IsStrayIdentity(with_strays, *node);
+        }) == 0) {
+      return with_strays;
+    }
+    return {graph_, roots};
+  }
+
+  void Hoist(const Uses& uses, Node& loop, bool is_compiled) {
+    const bool is_while = KindOf(loop) == NodeKind::kWhile;
+    // One that Hoist wrote is batched already, or was reported with its map.
+    const bool is_ours = is_while && loop.generated;
+    LoopReport report =
+        is_compiled || loop.attrs.Find("_tpu_replicate") != nullptr ||
+                loop.attrs.Find("_xla_compile_id") != nullptr
+            ? LoopReport{.name = loop.name,
+                         .op = loop.op->name,
+                         .function = graph_.name,
+                         .reason = kCompiled}
+        : is_while ? HoistWhile(engine_, graph_, uses, loop, in_frames_, dead_)
+                   : HoistMapDefun(engine_, graph_, loop, in_frames_);
+    if (!is_ours || report.reason.empty())
+      reports_.push_back(std::move(report));
+  }
+
+  void RemoveDead(std::vector<Node*>& pending) {
+    const absl::flat_hash_set<const Node*> dead(dead_.begin(), dead_.end());
+    dead_.clear();
+    if (dead.empty()) return;
+    std::vector<Node*> kept(graph_.nodes().begin(), graph_.nodes().end());
+    std::vector<bool> is_dead(graph_.size());
+    // A dead loop may have been rewritten, too.
+    for (const Node* node : graph_.TopologicalOrder().value_or(kept)) {
+      is_dead[node->id] = dead.contains(node);
+      node->ForEachPredecessor([&](const Node* before) {
+        is_dead[node->id] = is_dead[node->id] || is_dead[before->id];
+      });
+    }
+    const auto goes = [&](const Node* node) -> bool {
+      return is_dead[node->id];
+    };
+    std::erase_if(kept, goes);
+    std::erase_if(pending, goes);
+    graph_.Prune(std::move(kept));
+  }
+
+  PassContext& context_;
+  Engine& engine_;
+  Graph& graph_;
+  std::vector<LoopReport>& reports_;
+  bool in_frames_ = false;
+  std::vector<Node*> dead_;
+};
+
+absl::StatusOr<std::vector<LoopReport>> HoistAll(PassContext& context) {
+  Engine engine = context.MakeEngine();
+  std::vector<LoopReport> reports;
+  absl::flat_hash_set<std::string> compiled;
+  HOIST_RETURN_IF_ERROR(context.module.ForEachGraph([&](Graph& graph) {
+    const bool is_compiled = graph.attrs.Get<bool>("_XlaMustCompile") ||
+                             compiled.contains(graph.name);
+    for (const Node* node : graph.nodes()) {
+      if (is_compiled || node->attrs.Get<bool>("_XlaMustCompile"))
+        context.module.ForEachCallee(
+            *node, [&](std::string_view name) { compiled.emplace(name); });
+    }
+    GraphVectorizer(context, engine, graph, reports).Run(is_compiled);
     return absl::OkStatus();
   }));
   return reports;
@@ -58,7 +148,7 @@ absl::StatusOr<bool> HoistOne(PassContext& context, const LoopName& name) {
         absl::StrCat("there is no MapDefun ", function->Describe(name.node)));
   }
   InferTypes(context.module, *function);
-  Engine engine(context.module, BuiltinConverters(), context.engine_options);
+  Engine engine = context.MakeEngine();
   context.report.loops.push_back(
       HoistMapDefun(engine, *function, **loop, HasFrames(*function)));
   return true;
@@ -81,7 +171,10 @@ absl::StatusOr<bool> Vectorize(PassContext& context) {
   };
   while (std::ranges::any_of(round, changed_a_function) &&
          std::ranges::any_of(round, &LoopReport::remains)) {
+    const absl::flat_hash_set<std::string> earlier =
+        std::exchange(context.leftover_bodies, {});
     HOIST_ASSIGN_OR_RETURN(round, HoistAll(context));
+    context.leftover_bodies.insert(earlier.begin(), earlier.end());
     for (const LoopReport& loop : round) {
       if (!WasRewritten(loop)) continue;
       std::erase_if(reports, [&](const LoopReport& old) {

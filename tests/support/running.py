@@ -46,7 +46,12 @@ def map_defun(body, arguments, name="map"):
 def map_fn(body, arguments, name="map"):
     """The same as a tf.map_fn."""
     dtypes = [y.dtype for y in _trace(body, arguments).outputs]
-    return tf.map_fn(lambda xs: tf.nest.flatten(body(*xs)), list(arguments), fn_output_signature=dtypes, name=name)
+    return tf.map_fn(
+        lambda xs: tf.nest.flatten(body(*xs)),
+        list(arguments),
+        fn_output_signature=dtypes,
+        name=name,
+    )
 
 
 FORMS = {"map_defun": map_defun, "map_fn": map_fn}
@@ -63,6 +68,39 @@ def session(graph, grappler=True):
     config = tf.compat.v1.ConfigProto()
     config.graph_options.rewrite_options.disable_meta_optimizer = not grappler
     return tf.compat.v1.Session(graph=graph, config=config)
+
+
+def graph_of(function, *arrays, shapes="batch", in_function=True):
+    """A GraphDef that computes output_0.. from input_0.., which are like `arrays`."""
+
+    def named(*inputs):
+        for i, result in enumerate(tf.nest.flatten(function(*inputs))):
+            tf.identity(result, name=f"output_{i}")
+
+    specs = [
+        tf.TensorSpec(SHAPES[shapes](x.shape, True), dtype_of(x), f"input_{i}")
+        for i, x in enumerate(arrays)
+    ]
+    if in_function:
+        return (
+            tf.function(named, autograph=False).get_concrete_function(*specs).graph.as_graph_def()
+        )
+    with tf.Graph().as_default() as graph:
+        named(*(tf.compat.v1.placeholder(s.dtype, s.shape, s.name) for s in specs))
+    return graph.as_graph_def()
+
+
+def evaluate(graph_def, *arrays):
+    """The outputs of such a graph."""
+    outputs = sorted(f"{node.name}:0" for node in graph_def.node if node.name.startswith("output_"))
+    assert outputs
+    with session(load(graph_def)) as opened:
+        return opened.run(outputs, {f"input_{i}:0": x for i, x in enumerate(arrays)})
+
+
+def assert_agree(original, rewritten, *arrays):
+    for got, want in zip(evaluate(rewritten, *arrays), evaluate(original, *arrays), strict=True):
+        assert_same(got, want)
 
 
 def assert_same(actual, expected, where="", exact=False):

@@ -28,3 +28,7 @@ def nodes_in(graph_def):
 
 def count_ops(graph_def, *ops):
     return sum(node.op in ops for node in nodes_in(graph_def))
+
+
+def count_loops(graph_def):
+    return count_ops(graph_def, "MapDefun", "While", "StatelessWhile", "LoopCond")

@@ -34,6 +34,18 @@ def hoist_proto_library(name, srcs, **kwargs):
         **kwargs
     )
 
+def proto_descriptors(name, srcs, out, **kwargs):
+    """Writes the FileDescriptorSet of `srcs` and what they import."""
+    native.genrule(
+        name = name,
+        srcs = srcs,
+        outs = [out],
+        cmd = _COMMAND % (_PROTOC, srcs[0]) + " --include_imports --descriptor_set_out=$@ " +
+              " ".join(["hoist/proto/" + src for src in srcs]),
+        tools = [_PROTOC],
+        **kwargs
+    )
+
 def embedded_op_list(name, src, out):
     """Encodes a text OpList, and writes the bytes as a C++ string literal."""
     schema = Label("//proto:op_def.proto")

@@ -21,3 +21,9 @@ def python_program(name, src, data = []):
         args = ["$(rootpath %s)" % src],
         data = [src, _PYTHON] + data,
     )
+
+# buildifier: disable=unnamed-macro
+def python_tests(data = [], exclude = []):
+    """A python_test with the test support for each *_test.py of the package."""
+    for src in native.glob(["*_test.py"], exclude = exclude):
+        python_test(name = src.removesuffix(".py"), src = src, data = data + ["//tests/support:python"])

@@ -1,0 +1,29 @@
+#include "hoist/optimizer/pass.h"
+
+#include "hoist/converters/builtin.h"
+#include "hoist/graph/effects.h"
+
+namespace hoist {
+
+Engine PassContext::MakeEngine() {
+  return {module,
+          BuiltinConverters(),
+          {&options.custom_converters, options.batch_seeded_random,
+           options.leftover_map_defun},
+          leftover_bodies};
+}
+
+std::vector<Node*> PassContext::RootsOf(const Graph& graph) const {
+  std::vector<Node*> roots;
+  for (Node* node : graph.nodes()) {
+    // A function runs its stateful nodes whether or not they are in use.
+    const bool is_root =
+        &graph == &module.top()
+            ? !node->generated && preserved.all.contains(node->name)
+            : EffectsOf(module, *node).must_run();
+    if (is_root) roots.push_back(node);
+  }
+  return roots;
+}
+
+}  // namespace hoist

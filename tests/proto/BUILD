@@ -1,0 +1,3 @@
+load("//tools/build_defs:python.bzl", "python_tests")
+
+python_tests(data = ["//proto:descriptors"])

@@ -1,0 +1,140 @@
+#include "hoist/vectorization/loop_analysis.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "hoist/graph/effects.h"
+#include "hoist/graph/inliner.h"
+#include "hoist/graph/status_macros.h"
+#include "hoist/graph/validate.h"
+
+namespace hoist {
+namespace {
+
+using Role = MapLoop::Role;
+
+absl::StatusOr<Graph> Flattened(Module& module, const Node& loop,
+                                std::string_view attr) {
+  HOIST_ASSIGN_OR_RETURN(const Graph* function,
+                         module.Instantiate(loop.Attr<FunctionRef>(attr)));
+  return SpecializeAndFlatten(module, *function, loop.types);
+}
+
+bool IsCounter(const Node& loop, const Graph& body, int carry) {
+  const Node& next = *SkipIdentities(body.results[carry]).node();
+  const auto adds_one = [&](int side) {
+    return ParameterOf(next.inputs[side]) == carry &&
+           next.inputs[1 - side].type().Int() == 1;
+  };
+  return IsInteger(loop.types[carry].dtype) &&
+         loop.types[carry].shape.rank() == 0 &&
+         loop.inputs[carry].type().Int() == 0 &&
+         (next.Is("AddV2") || next.Is("Add")) && (adds_one(0) || adds_one(1));
+}
+
+bool Counts(const MapLoop& map, Value value) {
+  const int carry = ParameterOf(value);
+  return carry >= 0 && map.roles[carry] == Role::kCounter;
+}
+
+absl::Status AssignRoles(const Node& loop, MapLoop& map) {
+  const int count = loop.num_inputs();
+  map.roles.assign(count, Role::kOutput);
+  map.grows.resize(count);
+  for (int i = 0; i < count; ++i) {
+    if (ParameterOf(map.body.results[i]) == i || loop.types[i].Ints())
+      map.roles[i] = Role::kInvariant;
+    if (IsCounter(loop, map.body, i)) map.roles[i] = Role::kCounter;
+  }
+  for (int i = 0; i < count; ++i) {
+    if (map.roles[i] != Role::kOutput) continue;
+    const Node& store = *SkipIdentities(map.body.results[i]).node();
+    if (!store.Is("TensorListSetItem") || ParameterOf(store.inputs[0]) != i ||
+        !Counts(map, store.inputs[1])) {
+      return absl::UnimplementedError(
+          absl::StrCat("it carries state from one iteration to the next, in '",
+                       store.name, "' (", store.op->name, ")"));
+    }
+    map.body.results[i] = store.inputs[2];
+    map.grows[i] = store.Attr<bool>("resize_if_index_out_of_bounds");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status FindLimits(Module& module, MapLoop& map) {
+  const absl::Status unknown = absl::UnimplementedError(
+      "its condition does not compare a counter from 0 with a fixed limit");
+  Graph& condition = map.limits;
+  if (condition.results.size() != 1 || !EffectsOf(module, condition).is_pure())
+    return unknown;
+  std::vector<Value> terms = std::exchange(condition.results, {});
+  absl::flat_hash_set<Value> seen;
+  while (!terms.empty()) {
+    const Value term = SkipIdentities(terms.back());
+    terms.pop_back();
+    const Node& node = *term.node();
+    if (!seen.insert(term).second ||
+        (term.rank() == 0 && term.type().Int() == 1))
+      continue;
+    const int counter = node.Is("Less") ? 0 : 1;
+    if (node.Is("LogicalAnd") || node.Is("Squeeze")) {
+      terms.insert(terms.end(), node.inputs.begin(), node.inputs.end());
+    } else if ((node.Is("Less") || node.Is("Greater")) &&
+               Counts(map, node.inputs[counter]) &&
+               node.inputs[1 - counter].rank() <= 0) {
+      condition.results.push_back(node.inputs[1 - counter]);
+    } else {
+      return unknown;
+    }
+  }
+  condition.control_outputs.clear();
+  std::vector<Node*> limits;
+  for (const Value limit : condition.results) limits.push_back(limit.node());
+  const std::vector<bool> needed = condition.Ancestors(limits);
+  for (int i = 0; i < map.roles.size(); ++i) {
+    if (needed[i] && map.roles[i] != Role::kInvariant) return unknown;
+  }
+  return limits.empty() ? unknown : absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<MapLoop> AnalyzeLoop(Module& module, const Node& loop) {
+  if (!HasKnownArity(loop) || !HasAllInputs(loop))
+    return absl::UnimplementedError("the number of its inputs is not known");
+  MapLoop map;
+  HOIST_ASSIGN_OR_RETURN(map.body, Flattened(module, loop, "body"));
+  HOIST_ASSIGN_OR_RETURN(map.limits, Flattened(module, loop, "cond"));
+  if (DTypesOf(map.body.results) != DTypesOf(loop.inputs))
+    return absl::InvalidArgumentError("its body does not return its carries");
+  HOIST_RETURN_IF_ERROR(AssignRoles(loop, map));
+  HOIST_RETURN_IF_ERROR(FindLimits(module, map));
+  return map;
+}
+
+int ParameterOf(Value value) {
+  const Node& source = *SkipIdentities(value).node();
+  return source.is_parameter() ? source.id : -1;
+}
+
+std::vector<int> KeepUsedParameters(Graph& function) {
+  const std::vector<Value> all = std::exchange(function.parameters, {});
+  std::vector<Node*> roots;
+  for (const Value result : function.results) roots.push_back(result.node());
+  for (const ControlOutput& output : function.control_outputs)
+    roots.push_back(output.node);
+  const std::vector<bool> used = function.Ancestors(std::move(roots));
+  std::vector<int> positions;
+  for (int i = 0; i < all.size(); ++i) {
+    if (!used[all[i].node()->id]) continue;
+    positions.push_back(i);
+    function.parameters.push_back(all[i]);
+  }
+  function.Prune();
+  return positions;
+}
+
+}  // namespace hoist
