@@ -24,9 +24,10 @@ class Uses {
   // Whether the node leads to a root.
   bool IsLive(const Node* node) const { return live_[node->id]; }
 
-  // Whether `value` is a result, or an output of a root.
+  bool IsRoot(const Node* node) const { return is_root_[node->id]; }
+  // Whether `value` is a result, or an output of a root of the top graph.
   bool IsExposed(Value value) const {
-    return is_root_[value.node()->id] || results_.contains(value);
+    return (is_top_ && IsRoot(value.node())) || results_.contains(value);
   }
 
  private:
@@ -34,6 +35,7 @@ class Uses {
   std::vector<bool> is_root_;
   std::vector<bool> live_;
   absl::flat_hash_set<Value> results_;
+  bool is_top_;
 };
 
 }  // namespace hoist

@@ -64,6 +64,7 @@ absl::StatusOr<bool> Vectorize(PassContext& context);
 absl::StatusOr<bool> Simplify(PassContext& context);
 absl::StatusOr<bool> MergeCommonNodes(PassContext& context);
 absl::StatusOr<bool> RemoveDeadNodes(PassContext& context);
+absl::StatusOr<bool> FuseUnaryOps(PassContext& context);
 
 }  // namespace hoist
 

@@ -34,6 +34,7 @@ constexpr Pass kPasses[] = {
      MergeCommonNodes},
     {"dead_nodes", "Removes the nodes that no fetched node needs.",
      RemoveDeadNodes},
+    {"fuse_unary_ops", "Makes one CPU-only op, which has no gradient, of each chain of unary ops.", FuseUnaryOps, /*is_default=*/false},
 };
 
 using Step = std::variant<const Pass*, const CustomPass*>;

@@ -98,7 +98,7 @@ void RegisterStatefulRandom(ConverterRegistry& registry) {
   registry.Add({"RandomStandardNormal", "RandomUniform", "TruncatedNormal"},
                ConvertDraw, kUniformShape);
   registry.Add("RandomUniformInt", ConvertUniformInt, kUniformShape);
-  registry.Add({"RandomGamma", "RandomPoisson", "RandomPoissonV2"},
+  registry.Add({"RandomGamma", "RandomPoissonV2"},
                ConvertDrawForEachParameter, kUniformShape);
   registry.Add("ParameterizedTruncatedNormal",
                ConvertParameterizedTruncatedNormal, kUniformShape);

@@ -138,6 +138,17 @@ void GatherNd(ShapeContext& c) {
 
 void Where(ShapeContext& c) { c.Set(Dims{Dim(), c.In(0).rank()}); }
 
+void Unique(ShapeContext& c) {
+  c.SetAll(Shape::OfRank(1));
+  c.Set(1, Shape::Vector(c.In(0).dim(0)));
+}
+
+void DynamicPartition(ShapeContext& c) {
+  const int cut = c.In(1).rank();
+  if (cut >= 0 && c.In(0).rank() >= cut)
+    c.SetAll(Shape(Concatenate({{Dim()}, Subrange(c.In(0).dims(), cut)})));
+}
+
 void UnravelIndex(ShapeContext& c) {
   if (c.In(0).rank() == 0 || c.In(0).rank() == 1)
     c.Set(Concatenate({{c.In(1).dim(0)}, c.In(0).dims()}));
@@ -209,6 +220,8 @@ void AddSlicingRules(ShapeRules& rules) {
   rules.Add("ResourceGather", ResourceGather);
   rules.Add("GatherNd", GatherNd);
   rules.Add("Where", Where);
+  rules.Add({"Unique", "UniqueWithCounts"}, Unique);
+  rules.Add("DynamicPartition", DynamicPartition);
   rules.Add("ScatterNd", [](ShapeContext& c) { c.Set(c.ShapeFrom(2)); });
   rules.Add("UnravelIndex", UnravelIndex);
   rules.Add("Diag", Diag);

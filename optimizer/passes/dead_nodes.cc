@@ -1,33 +1,18 @@
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/strip.h"
 #include "hoist/graph/status_macros.h"
 #include "hoist/optimizer/pass.h"
+#include "hoist/optimizer/placement.h"
 
 namespace hoist {
 namespace {
 
-// The nodes that others want to share a device with.
-absl::flat_hash_set<std::string> ColocationTargets(const Graph& graph) {
-  absl::flat_hash_set<std::string> targets;
-  for (const Node* node : graph.nodes()) {
-    for (const std::string& entry :
-         node->attrs.Get<std::vector<std::string>>("_class")) {
-      targets.emplace(absl::StripPrefix(entry, "loc:@"));
-    }
-  }
-  return targets;
-}
-
 bool Prune(const PassContext& context, Graph& graph) {
-  const absl::flat_hash_set<std::string> targets = ColocationTargets(graph);
+  const std::vector<Node*> targets = ColocationTargets(graph);
   std::vector<Node*> roots = context.RootsOf(graph);
-  for (Node* node : graph.nodes()) {
-    if (!node->generated && targets.contains(node->name)) roots.push_back(node);
-  }
+  roots.insert(roots.end(), targets.begin(), targets.end());
   if (!graph.Prune(std::move(roots))) return false;
   graph.modified = true;
   // A node that went may have been all that kept its target.

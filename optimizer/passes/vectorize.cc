@@ -13,6 +13,7 @@
 #include "hoist/vectorization/loop_outputs.h"
 #include "hoist/vectorization/map_defun.h"
 #include "hoist/vectorization/map_fn.h"
+#include "hoist/optimizer/placement.h"
 
 namespace hoist {
 namespace {
@@ -77,9 +78,7 @@ class GraphVectorizer {
     // One that Hoist wrote is batched already, or was reported with its map.
     const bool is_ours = is_while && loop.generated;
     LoopReport report =
-        is_compiled || loop.attrs.Find("_tpu_replicate") != nullptr ||
-                loop.attrs.Find("_xla_compile_id") != nullptr
-            ? LoopReport{.name = loop.name,
+        is_compiled || IsForXla(loop) ? LoopReport{.name = loop.name,
                          .op = loop.op->name,
                          .function = graph_.name,
                          .reason = kCompiled}
@@ -121,16 +120,8 @@ class GraphVectorizer {
 absl::StatusOr<std::vector<LoopReport>> HoistAll(PassContext& context) {
   Engine engine = context.MakeEngine();
   std::vector<LoopReport> reports;
-  absl::flat_hash_set<std::string> compiled;
-  HOIST_RETURN_IF_ERROR(context.module.ForEachGraph([&](Graph& graph) {
-    const bool is_compiled = graph.attrs.Get<bool>("_XlaMustCompile") ||
-                             compiled.contains(graph.name);
-    for (const Node* node : graph.nodes()) {
-      if (is_compiled || node->attrs.Get<bool>("_XlaMustCompile"))
-        context.module.ForEachCallee(
-            *node, [&](std::string_view name) { compiled.emplace(name); });
-    }
-    GraphVectorizer(context, engine, graph, reports).Run(is_compiled);
+  HOIST_RETURN_IF_ERROR(ForEachGraphAndCompiler(context.module, [&](Graph& graph, bool is_compiled) {
+GraphVectorizer(context, engine, graph, reports).Run(is_compiled);
     return absl::OkStatus();
   }));
   return reports;

@@ -74,7 +74,7 @@ CASES = [
     ),
     case(
         "guarded_division",
-        lambda a, b: tf.cond(b == 0, lambda: -1, lambda: a // b),
+        lambda a, b: tf.cond(tf.equal(b, 0), lambda: -1, lambda: a // b),
         ints(5, 9),
         rows(2, 0, 4),
     ),

@@ -37,7 +37,9 @@ CASES = [
         floats(2),
         covers=("StatefulPartitionedCall",),
         rejects=[[floats(2) * np.nan]],
+        gradients=False,
     ),
+    body("checked_with_gradient", checked, floats(2), form="map_fn"),
     body("compiled", lambda x: compiled(x * 2), floats(2), stays="XLA"),
     body(
         "nested_map",
@@ -63,7 +65,7 @@ CASES = [
 
 def internal_copy(x):
     attrs = {"T": tf.compat.v1.AttrValue(type=x.dtype.as_datatype_enum)}
-    return x.graph.create_op("_EagerConst", [x], [x.dtype], attrs=attrs).outputs[0]
+    return x.graph.create_op("_EagerConst", [x], [x.dtype], name="copy", attrs=attrs).outputs[0]
 
 
 test_case = as_test(CASES)

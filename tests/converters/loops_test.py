@@ -11,9 +11,14 @@ def repeat(n, step, start):
     return tf.while_loop(lambda i, _: i < n, lambda i, x: (i + 1, step(i, x)), (0, start))[1]
 
 
+def scalar(x):
+    """TensorFlow refuses a carry that starts as a scalar and may not stay one."""
+    return tf.ensure_shape(x, [])
+
+
 def collatz(n):
     def step(n, count):
-        return tf.where(n % 2 == 0, n // 2, 3 * n + 1), count + 1
+        return tf.where(tf.equal(n % 2, 0), n // 2, 3 * n + 1), count + 1
 
     return tf.while_loop(lambda n, _: n > 1, step, (n, 0))
 
@@ -36,7 +41,7 @@ def gradient(x, n):
 def checked(x, n):
     def step(i, total):
         with tf.control_dependencies([tf.debugging.Assert(x[i] > 0, [i])]):
-            return total + x[i]
+            return scalar(total + x[i])
 
     return repeat(n, step, 0.0)
 
@@ -73,7 +78,7 @@ CASES = [
         TRIPS,
         covers=("StatelessWhile",),
     ),
-    case("starts_uniform", lambda x, n: repeat(n, lambda _, v: v + x, 1.0), floats(), TRIPS),
+    case("starts_uniform", lambda x, n: repeat(n, lambda _, v: scalar(v + x), 1.0), floats(), TRIPS),
     case(
         "ends_uniform",
         lambda x, n: repeat(n, lambda i, _: tf.cast(i, tf.float32), x),
@@ -82,14 +87,14 @@ CASES = [
     ),
     case(
         "swapping",
-        lambda x, n: repeat(n, lambda _, v: (v[1], v[0] + x), (0.0, 1.0)),
+        lambda x, n: repeat(n, lambda _, v: (v[1], scalar(v[0] + x)), (0.0, 1.0)),
         floats(),
         TRIPS,
     ),
     case("collatz", collatz, rows(6, 1, 27)),
-    case("strings", lambda s, n: repeat(n, lambda _, v: v + s, ""), rows("a", "bc", ""), TRIPS),
+    case("strings", lambda s, n: repeat(n, lambda _, v: scalar(v + s), ""), rows("a", "bc", ""), TRIPS),
     case(
-        "would_fail", lambda x, n: repeat(4 - n, lambda i, v: v + x[n + i], 0.0), floats(4), TRIPS
+        "would_fail", lambda x, n: repeat(4 - n, lambda i, v: scalar(v + x[n + i]), 0.0), floats(4), TRIPS
     ),
     case(
         "would_be_nan",
@@ -112,7 +117,7 @@ CASES = [
     case(
         "branch_inside",
         lambda x, n: repeat(
-            n, lambda i, v: tf.cond((i + n) % 2 == 0, lambda: tf.exp(-v), lambda: v * x), x
+            n, lambda i, v: tf.cond(tf.equal((i + n) % 2, 0), lambda: tf.exp(-v), lambda: v * x), x
         ),
         floats(),
         TRIPS,

@@ -125,7 +125,8 @@ def test_keras_model_with_a_map_layer(tmp_path):
     model = keras.Sequential([keras.Input([3]), keras.layers.Dense(4), Mapped()])
     model.export(tmp_path / "in", verbose=False)
     assert optimize(tmp_path / "in", tmp_path / "out", "--strict").returncode == 0
-    running.assert_same(tf.saved_model.load(tmp_path / "out").serve(X), model(X))
+    loaded = tf.saved_model.load(tmp_path / "out")
+    running.assert_same(loaded.serve(X), model(X))
 
 
 @pytest.mark.parametrize("as_text", [False, True])

@@ -38,10 +38,11 @@ CASES = [
         lambda s: tf.size(tf.strings.split(tf.strings.lower(s))) + 1,
         rows("a b", "", "c"),
         stays="StringSplit",
+        untraceable=("none",),
     ),
     body(
         "may_not_broadcast",
-        lambda x, y: tf.raw_ops.Equal(x=x, y=y, incompatible_shape_error=False),
+        lambda x, y: tf.reduce_all(tf.raw_ops.Equal(x=x, y=y, incompatible_shape_error=False), keepdims=False),
         Batched(floats(2)),
         Batched(floats(3)),
         stays="gives a scalar",

@@ -18,7 +18,7 @@ def hoist_test(name, deps, **kwargs):
     native.cc_test(
         name = name,
         # Optimizing test code costs more time than it saves.
-        copts = _WARNINGS + ["-O0"],
+        copts = _WARNINGS + ["-O0", "-Wno-cpp"],
         size = "small",
         deps = deps + ["@test_libraries//:gtest_main"],
         **kwargs

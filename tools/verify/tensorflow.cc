@@ -205,11 +205,16 @@ std::string PythonPackageFolder() {
   return std::string(absl::StripTrailingAsciiWhitespace(line.data()));
 }
 
+// A library finds those that it needs from where it really is, not from a link.
+void* Open(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return dlopen(path.has_parent_path() ? std::filesystem::weakly_canonical(path, ignored).c_str() : path.c_str(), RTLD_LAZY);
+}
+
 // An empty `folder` stands for those that the system searches.
 void* OpenIn(const std::filesystem::path& folder) {
   for (const char* name : kLibraries) {
-    if (void* library = dlopen((folder / name).c_str(), RTLD_LAZY))
-      return library;
+    if (void* library = Open(folder / name)) return library;
   }
   return nullptr;
 }
@@ -222,7 +227,7 @@ absl::StatusOr<TensorFlow> TensorFlow::Load(const std::string& location) {
   void* library =
       location.empty() || std::filesystem::is_directory(location, ignored)
           ? OpenIn(location)
-          : dlopen(location.c_str(), RTLD_LAZY);
+          : Open(location);
   if (library == nullptr && location.empty())
     library = OpenIn(PythonPackageFolder());
   if (library != nullptr && dlsym(library, "TF_StringAssignView") != nullptr)

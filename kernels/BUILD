@@ -1,0 +1,39 @@
+load("//tools/build_defs:cc.bzl", "hoist_binary", "hoist_library")
+
+hoist_library(
+    name = "kernels",
+    hdrs = ["unary_chain.h"],
+    visibility = ["//visibility:public"],
+    deps = [":internal"],
+)
+
+hoist_library(
+    name = "internal",
+    srcs = [
+        "blocks.cc",
+        "parallel.cc",
+        "unary_chain.cc",
+    ],
+    hdrs = glob(["*.h"]),
+    linkopts = ["-pthread"],
+    # Highway includes it again for each target.
+    textual_hdrs = ["blocks.cc"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "@hoist_libraries//:absl",
+        "@hoist_libraries//:highway",
+    ],
+)
+
+hoist_binary(
+    name = "libhoist_tf_kernels.so",
+    srcs = ["plugin.cc"],
+    linkopts = [
+        "-ldl",
+        # Its threads and kernels outlive whatever loaded it.
+        "-Wl,-z,nodelete",
+    ],
+    linkshared = True,
+    visibility = ["//visibility:public"],
+    deps = [":internal"],
+)

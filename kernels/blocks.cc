@@ -1,0 +1,106 @@
+#include "hoist/kernels/blocks.h"
+
+#include <algorithm>
+#include <type_traits>
+
+// AVX-512, AVX2, SSE4 and NEON remain, and the baseline. The other targets add
+// only instructions that this has no use for.
+#define HWY_DISABLED_TARGETS (HWY_AVX10_2 | HWY_AVX3_SPR | HWY_AVX3_ZEN4 | HWY_AVX3_DL | HWY_SSSE3 | HWY_ALL_SVE | HWY_NEON_BF16)
+
+// Highway compiles the rest of this file once for each SIMD target.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/blocks.cc"
+#include "hwy/foreach_target.h"
+// These must come after it.
+#include "hoist/kernels/math-inl.h"
+#include "hwy/cache_control.h"
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace hoist::HWY_NAMESPACE {
+namespace {
+
+// Short enough that the next block arrives from memory while all ops run on
+// this one, and long enough to hide the call of each.
+constexpr size_t kBlockBytes = 2048;
+
+// `size` is a whole number of vectors. `next` is memory to fetch meanwhile.
+template <typename T>
+using Step = void (*)(const T* input, T* output, size_t size, const T* next);
+
+template <typename T, Vec<T> (*op)(Vec<T>)>
+void ApplyOp(const T* input, T* output, size_t size, const T* next) {
+  const hn::ScalableTag<T> d;
+  for (size_t i = 0; i < size; i += Lanes(d)) {
+    hwy::Prefetch(next + i);
+    StoreU(op(LoadU(d, input + i)), d, output + i);
+  }
+}
+
+#define HOIST_STEP(op) ApplyOp<T, Math<T>::op>,
+template <typename T>
+constexpr Step<T> kSteps[] = {HOIST_UNARY_OPS(HOIST_STEP)};
+#undef HOIST_STEP
+
+// Works on `size` elements, a whole number of vectors, of which `ahead` further
+// ones are as many that may be fetched.
+template <typename T>
+void RunBlock(absl::Span<const uint8_t> ops, const T* input, T* output, size_t size, size_t ahead) {
+  HWY_ALIGN T block[kBlockBytes / sizeof(T)];
+  for (size_t i = 0; i < ops.size(); ++i) {
+    const bool is_last = i + 1 == ops.size();
+    kSteps<T>[ops[i]](i == 0 ? input : block, is_last ? output : block, size,
+                      i == 0 ? input + ahead : is_last ? output + ahead : block);
+  }
+}
+
+void RunBlock(absl::Span<const uint8_t> ops, const Half* input, Half* output, size_t size, size_t) {
+  const hn::ScalableTag<float> d;
+  const hn::Rebind<hwy::float16_t, decltype(d)> halves;
+  HWY_ALIGN float block[kBlockBytes / sizeof(Half)];
+  const auto* from = reinterpret_cast<const hwy::float16_t*>(input);
+  auto* to = reinterpret_cast<hwy::float16_t*>(output);
+  for (const uint8_t op : ops) {
+    for (size_t i = 0; i < size; i += Lanes(d)) Store(PromoteTo(d, LoadU(halves, from + i)), d, block + i);
+    kSteps<float>[op](block, block, size, block);
+    for (size_t i = 0; i < size; i += Lanes(d)) StoreU(DemoteTo(halves, Load(d, block + i)), halves, to + i);
+    from = to;
+  }
+}
+
+template <typename T>
+void Run(absl::Span<const uint8_t> ops, const T* input, T* output, size_t size) {
+  constexpr size_t kBlock = kBlockBytes / sizeof(T);
+  const hn::ScalableTag<std::conditional_t<std::is_same_v<T, Half>, float, T>> d;
+  const size_t whole = size - size % Lanes(d);
+  for (size_t i = 0; i < whole; i += kBlock) {
+    RunBlock(ops, input + i, output + i, std::min(kBlock, whole - i), whole - i >= 2 * kBlock ? kBlock : 0);
+  }
+  if (whole == size) return;
+  T tail[MaxLanes(d)] = {};
+  std::copy(input + whole, input + size, tail);
+  RunBlock(ops, tail, tail, Lanes(d), 0);
+  std::copy_n(tail, size - whole, output + whole);
+}
+
+}  // namespace
+}  // namespace hoist::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hoist {
+
+void RunBlocks(absl::Span<const uint8_t> ops, const float* input, float* output, size_t size) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(Run<float>)(ops, input, output, size);
+}
+
+void RunBlocks(absl::Span<const uint8_t> ops, const double* input, double* output, size_t size) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(Run<double>)(ops, input, output, size);
+}
+
+void RunBlocks(absl::Span<const uint8_t> ops, const Half* input, Half* output, size_t size) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(Run<Half>)(ops, input, output, size);
+}
+
+}  // namespace hoist
+#endif  // HWY_ONCE

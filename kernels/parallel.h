@@ -1,0 +1,18 @@
+#ifndef HOIST_KERNELS_PARALLEL_H_
+#define HOIST_KERNELS_PARALLEL_H_
+
+#include <cstddef>
+#include "absl/functional/function_ref.h"
+
+namespace hoist {
+
+// The number of cores that this process may run on.
+int UsableCores();
+
+// Calls `work` once for each number below `count`, on this thread and on up to
+// `helpers` others. It never waits for a helper that is busy elsewhere.
+void ParallelFor(size_t count, int helpers, absl::FunctionRef<void(size_t)> work);
+
+}  // namespace hoist
+
+#endif  // HOIST_KERNELS_PARALLEL_H_

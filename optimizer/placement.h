@@ -1,0 +1,28 @@
+// What a graph says about where its nodes run.
+
+#ifndef HOIST_OPTIMIZER_PLACEMENT_H_
+#define HOIST_OPTIMIZER_PLACEMENT_H_
+
+#include <vector>
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "hoist/graph/graph.h"
+#include "hoist/graph/module.h"
+
+namespace hoist {
+
+// Whether the node asks for no device, or for one that may be a CPU.
+bool MayRunOnCpu(const Node& node);
+
+// Whether the node is marked as part of a cluster that XLA compiles.
+bool IsForXla(const Node& node);
+
+// The nodes that others want to share a device with.
+std::vector<Node*> ColocationTargets(const Graph& graph);
+
+// Module::ForEachGraph(), which also tells whether XLA compiles the graph.
+absl::Status ForEachGraphAndCompiler(Module& module, absl::FunctionRef<absl::Status(Graph&, bool is_for_xla)> visit);
+
+}  // namespace hoist
+
+#endif  // HOIST_OPTIMIZER_PLACEMENT_H_

@@ -1,0 +1,14 @@
+load("//tools/build_defs:cc.bzl", "hoist_test")
+load("//tools/build_defs:python.bzl", "python_tests")
+
+python_tests()
+
+hoist_test(
+    name = "optimizer_test",
+    srcs = glob(["*_test.cc"]),
+    deps = [
+        "//graph",
+        "//optimizer",
+        "//tests/support:text_graph",
+    ],
+)
