@@ -1,6 +1,7 @@
 #include "hoist/graph/attr.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -42,6 +43,18 @@ std::vector<T> ReadList(const Field& field, Convert convert) {
 proto::DataType ToProto(DType dtype) {
   return static_cast<proto::DataType>(dtype);
 }
+// Nearly every node has a dtype attr, so they share one message for each dtype.
+const proto::AttrValue* SharedDType(int dtype) {
+  constexpr int kShared = 64;
+  static const auto* const kMessages = [] {
+    auto* messages = new std::array<proto::AttrValue, kShared>;
+    for (int i = 0; i < kShared; ++i)
+      (*messages)[i].set_type(static_cast<proto::DataType>(i));
+    return messages;
+  }();
+  return dtype >= 0 && dtype < kShared ? &(*kMessages)[dtype] : nullptr;
+}
+
 DType DTypeFromProto(int dtype) { return static_cast<DType>(dtype); }
 
 void FunctionToProto(const FunctionRef& function,
@@ -74,7 +87,10 @@ AttrValue::AttrValue(float value)
 AttrValue::AttrValue(const std::string& value)
     : message_(Make([&](auto& m) { m.set_s(value); })) {}
 AttrValue::AttrValue(DType value)
-    : message_(Make([&](auto& m) { m.set_type(ToProto(value)); })) {}
+    : message_(std::shared_ptr<void>(), SharedDType(static_cast<int>(value))) {
+  if (message_ == nullptr)
+    message_ = Make([&](auto& m) { m.set_type(ToProto(value)); });
+}
 AttrValue::AttrValue(const Shape& value)
     : message_(
           Make([&](auto& m) { ShapeToProto(value, *m.mutable_shape()); })) {}
@@ -106,6 +122,8 @@ AttrValue::AttrValue(proto::AttrValue message)
     : message_(std::make_shared<proto::AttrValue>(std::move(message))) {}
 
 AttrValue AttrValue::Borrow(const proto::AttrValue& message) {
+  if (message.has_type() && message.unknown_fields().empty())
+    return DTypeFromProto(message.type());
   AttrValue value;
   value.message_ = {std::shared_ptr<void>(), &message};
   return value;

@@ -1,11 +1,14 @@
 #include "hoist/kernels/blocks.h"
 
 #include <algorithm>
+#include <bit>
 #include <type_traits>
 
 // AVX-512, AVX2, SSE4 and NEON remain, and the baseline. The other targets add
 // only instructions that this has no use for.
-#define HWY_DISABLED_TARGETS (HWY_AVX10_2 | HWY_AVX3_SPR | HWY_AVX3_ZEN4 | HWY_AVX3_DL | HWY_SSSE3 | HWY_ALL_SVE | HWY_NEON_BF16)
+#define HWY_DISABLED_TARGETS                                              \
+  (HWY_AVX10_2 | HWY_AVX3_SPR | HWY_AVX3_ZEN4 | HWY_AVX3_DL | HWY_SSSE3 | \
+   HWY_ALL_SVE | HWY_NEON_BF16)
 
 // Highway compiles the rest of this file once for each SIMD target.
 #undef HWY_TARGET_INCLUDE
@@ -45,36 +48,68 @@ constexpr Step<T> kSteps[] = {HOIST_UNARY_OPS(HOIST_STEP)};
 // Works on `size` elements, a whole number of vectors, of which `ahead` further
 // ones are as many that may be fetched.
 template <typename T>
-void RunBlock(absl::Span<const uint8_t> ops, const T* input, T* output, size_t size, size_t ahead) {
+void RunBlock(absl::Span<const uint8_t> ops, const T* input, T* output,
+              size_t size, size_t ahead) {
   HWY_ALIGN T block[kBlockBytes / sizeof(T)];
   for (size_t i = 0; i < ops.size(); ++i) {
     const bool is_last = i + 1 == ops.size();
     kSteps<T>[ops[i]](i == 0 ? input : block, is_last ? output : block, size,
-                      i == 0 ? input + ahead : is_last ? output + ahead : block);
+                      i == 0    ? input + ahead
+                      : is_last ? output + ahead
+                                : block);
   }
 }
 
-void RunBlock(absl::Span<const uint8_t> ops, const Half* input, Half* output, size_t size, size_t) {
-  const hn::ScalableTag<float> d;
-  const hn::Rebind<hwy::float16_t, decltype(d)> halves;
+// Where Highway has no instruction for these, it loses infinities and NaN.
+#if HWY_ARCH_X86 && HWY_TARGET > HWY_AVX2
+void Widen(const Half* from, float* to, size_t size) {
+  std::transform(from, from + size, to,
+                 [](Half x) -> float { return std::bit_cast<_Float16>(x); });
+}
+
+void Narrow(const float* from, Half* to, size_t size) {
+  std::transform(from, from + size, to, [](float x) {
+    return std::bit_cast<Half>(static_cast<_Float16>(x));
+  });
+}
+#else
+constexpr hn::ScalableTag<float> kFloats;
+constexpr hn::Rebind<hwy::float16_t, hn::ScalableTag<float>> kHalves;
+
+void Widen(const Half* from, float* to, size_t size) {
+  const auto* halves = reinterpret_cast<const hwy::float16_t*>(from);
+  for (size_t i = 0; i < size; i += Lanes(kFloats))
+    Store(PromoteTo(kFloats, LoadU(kHalves, halves + i)), kFloats, to + i);
+}
+
+void Narrow(const float* from, Half* to, size_t size) {
+  auto* halves = reinterpret_cast<hwy::float16_t*>(to);
+  for (size_t i = 0; i < size; i += Lanes(kFloats))
+    StoreU(DemoteTo(kHalves, Load(kFloats, from + i)), kHalves, halves + i);
+}
+#endif
+
+void RunBlock(absl::Span<const uint8_t> ops, const Half* input, Half* output,
+              size_t size, size_t) {
   HWY_ALIGN float block[kBlockBytes / sizeof(Half)];
-  const auto* from = reinterpret_cast<const hwy::float16_t*>(input);
-  auto* to = reinterpret_cast<hwy::float16_t*>(output);
   for (const uint8_t op : ops) {
-    for (size_t i = 0; i < size; i += Lanes(d)) Store(PromoteTo(d, LoadU(halves, from + i)), d, block + i);
+    Widen(input, block, size);
     kSteps<float>[op](block, block, size, block);
-    for (size_t i = 0; i < size; i += Lanes(d)) StoreU(DemoteTo(halves, Load(d, block + i)), halves, to + i);
-    from = to;
+    Narrow(block, output, size);
+    input = output;
   }
 }
 
 template <typename T>
-void Run(absl::Span<const uint8_t> ops, const T* input, T* output, size_t size) {
+void Run(absl::Span<const uint8_t> ops, const T* input, T* output,
+         size_t size) {
   constexpr size_t kBlock = kBlockBytes / sizeof(T);
-  const hn::ScalableTag<std::conditional_t<std::is_same_v<T, Half>, float, T>> d;
+  const hn::ScalableTag<std::conditional_t<std::is_same_v<T, Half>, float, T>>
+      d;
   const size_t whole = size - size % Lanes(d);
   for (size_t i = 0; i < whole; i += kBlock) {
-    RunBlock(ops, input + i, output + i, std::min(kBlock, whole - i), whole - i >= 2 * kBlock ? kBlock : 0);
+    RunBlock(ops, input + i, output + i, std::min(kBlock, whole - i),
+             whole - i >= 2 * kBlock ? kBlock : 0);
   }
   if (whole == size) return;
   T tail[MaxLanes(d)] = {};
@@ -90,15 +125,18 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hoist {
 
-void RunBlocks(absl::Span<const uint8_t> ops, const float* input, float* output, size_t size) {
+void RunBlocks(absl::Span<const uint8_t> ops, const float* input, float* output,
+               size_t size) {
   HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(Run<float>)(ops, input, output, size);
 }
 
-void RunBlocks(absl::Span<const uint8_t> ops, const double* input, double* output, size_t size) {
+void RunBlocks(absl::Span<const uint8_t> ops, const double* input,
+               double* output, size_t size) {
   HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(Run<double>)(ops, input, output, size);
 }
 
-void RunBlocks(absl::Span<const uint8_t> ops, const Half* input, Half* output, size_t size) {
+void RunBlocks(absl::Span<const uint8_t> ops, const Half* input, Half* output,
+               size_t size) {
   HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(Run<Half>)(ops, input, output, size);
 }
 

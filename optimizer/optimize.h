@@ -63,6 +63,10 @@ struct OptimizeOptions {
   // but has no gradient and runs only on a CPU.
   bool leftover_map_defun = false;
 
+  // Bounds memory: a hoisted body gets at most this many rows at once, in a
+  // loop over chunks. 0 stands for no limit.
+  int max_batch = 0;
+
   // Functions to add to the library, before any pass runs.
   std::vector<BatchFunction> batch_functions;
 

@@ -9,7 +9,7 @@ Engine PassContext::MakeEngine() {
   return {module,
           BuiltinConverters(),
           {&options.custom_converters, options.batch_seeded_random,
-           options.leftover_map_defun},
+           options.leftover_map_defun, options.max_batch},
           leftover_bodies};
 }
 

@@ -14,6 +14,8 @@
 #include "hoist/graph/validate.h"
 #include "hoist/optimizer/drawing.h"
 #include "hoist/optimizer/preserved_nodes.h"
+#include "hoist/graph/control_flow.h"
+#include "hoist/graph/inliner.h"
 
 namespace hoist {
 namespace {
@@ -27,14 +29,30 @@ constexpr Pass kPasses[] = {
      BatchDatasets},
     {"vectorize", "Hoists the bodies of loops over rows into batched ops.",
      Vectorize},
+    {"outer_products",
+     "Sums outer products, such as per-example gradients, without building "
+     "them.",
+     FactorOuterProducts},
+    {"drop_broadcasts", "Leaves broadcasting to the pointwise ops.",
+     DropBroadcasts},
+    {"choose_ops",
+     "Replaces hoisted ops by others that TensorFlow runs faster.", ChooseOps},
     {"simplify",
      "Cancels the reshapes, transposes and broadcasts between hoisted ops.",
      Simplify},
+    {"fold_shapes", "Replaces shape arithmetic by what is known of its result.",
+     FoldShapes},
+    {"tighten_loops",
+     "Takes invariant work and unused carries out of batched loops.",
+     TightenLoops},
     {"common_nodes", "Merges hoisted nodes that compute the same.",
      MergeCommonNodes},
     {"dead_nodes", "Removes the nodes that no fetched node needs.",
      RemoveDeadNodes},
-    {"fuse_unary_ops", "Makes one CPU-only op, which has no gradient, of each chain of unary ops.", FuseUnaryOps, /*is_default=*/false},
+    {"fuse_unary_ops",
+     "Makes one CPU-only op, which has no gradient, of each chain of unary "
+     "ops.",
+     FuseUnaryOps, /*is_default=*/false},
 };
 
 using Step = std::variant<const Pass*, const CustomPass*>;
@@ -70,6 +88,18 @@ absl::Status Blame(std::string_view pass, const absl::Status& damage) {
       "the pass '", pass, "' broke the graph: ", damage.message()));
 }
 
+// TensorFlow cannot differentiate an If or a Case that is given one tensor twice.
+void SeparateArguments(Module& module, Graph& graph) {
+  for (int id = 0, size = graph.size(); id < size; ++id) {
+    Node& node = *graph.nodes()[id];
+    if (!node.generated || (KindOf(node) != NodeKind::kIf && KindOf(node) != NodeKind::kCase)) continue;
+    absl::flat_hash_set<Value> seen;
+    for (Value& argument : absl::MakeSpan(node.inputs).subspan(1)) {
+      if (!seen.insert(argument).second) argument = AddIdentity(module, graph, node.name + "/again", argument);
+    }
+  }
+}
+
 class Pipeline {
  public:
   Pipeline(proto::GraphDef& graph, const OptimizeOptions& options,
@@ -86,8 +116,8 @@ class Pipeline {
           std::visit([&](const auto* pass) { return Run(*pass); }, step));
     }
     if (options_.draw) report_.dot = Draw(*module_, report_, leftover_bodies_);
-    std::move(*module_).WriteBack(graph_);
-    return std::move(report_);
+    WriteBack();
+ return std::move(report_);
   }
 
  private:
@@ -95,6 +125,14 @@ class Pipeline {
     HOIST_ASSIGN_OR_RETURN(module_, Module::Import(graph_, &options_.custom_ops,
                                                    scope_.functions));
     return absl::OkStatus();
+  }
+
+  void WriteBack() {
+    module_->ForEachGraph([&](Graph& graph) {
+      if (graph.modified) SeparateArguments(*module_, graph);
+      return absl::OkStatus();
+    }).IgnoreError();
+    std::move(*module_).WriteBack(graph_);
   }
 
   absl::Status Run(const Pass& pass) {
@@ -109,8 +147,8 @@ class Pipeline {
   }
 
   absl::Status Run(const CustomPass& pass) {
-    std::move(*module_).WriteBack(graph_);
-    HOIST_RETURN_IF_ERROR(pass.run(graph_).status());
+    WriteBack();
+ HOIST_RETURN_IF_ERROR(pass.run(graph_).status());
     return Blame(pass.name, Import());
   }
 
@@ -131,6 +169,8 @@ absl::Span<const Pass> BuiltinPasses() { return kPasses; }
 absl::StatusOr<Report> RunPipeline(proto::GraphDef& graph,
                                    const OptimizeOptions& options,
                                    const Scope& scope) {
+  if (options.max_batch < 0)
+    return absl::InvalidArgumentError("max_batch cannot be negative");
   HOIST_ASSIGN_OR_RETURN(const std::vector<Step> steps, PlanSteps(options));
   // Hoist's own passes change the message only once all have succeeded.
   if (std::ranges::none_of(steps, [](const Step& step) {

@@ -49,6 +49,7 @@ ABSL_FLAG(std::vector<std::string>, fetch, {}, "");
 ABSL_FLAG(std::string, op_defs, "", "");
 ABSL_FLAG(bool, batch_seeded_random, false, "");
 ABSL_FLAG(std::string, leftover, "auto", "");
+ABSL_FLAG(int, max_batch, 0, "");
 ABSL_FLAG(std::string, batch_function, "", "");
 ABSL_FLAG(std::vector<std::string>, uniform_args, {}, "");
 ABSL_FLAG(bool, overwrite, false, "");
@@ -85,6 +86,8 @@ The rewrite
                          that nothing consumes.
   --leftover=map_defun   Keep what cannot be hoisted out of a While in a
                          MapDefun: faster, but CPU-only and without a gradient.
+  --max_batch=N          Run hoisted bodies on at most N rows at once, to bound
+                         memory.
   --batch_seeded_random  Also batch random ops that have a fixed seed.
   --batch_function=NAME  Add NAME_batched, a batched version of that function.
   --uniform_args=a,b     Its arguments that all rows share, by name or position.
@@ -132,6 +135,7 @@ absl::StatusOr<OptimizeOptions> OptionsFromFlags() {
       .fetch = absl::GetFlag(FLAGS_fetch),
       .batch_seeded_random = absl::GetFlag(FLAGS_batch_seeded_random),
       .leftover_map_defun = absl::GetFlag(FLAGS_leftover) == "map_defun",
+      .max_batch = absl::GetFlag(FLAGS_max_batch),
       .draw = !absl::GetFlag(FLAGS_dot).empty()};
   if (const std::string kind = absl::GetFlag(FLAGS_leftover);
       kind != "map_defun" && kind != "auto")

@@ -371,6 +371,19 @@ class BodyBatcher {
     return b.status();
   }
 
+  void CountWork(const Node& node) {
+    const bool is_batched = std::ranges::any_of(
+        plan_[&node].outputs,
+        [](const Lifted& output) { return output.form != Form::kUniform; });
+    ++batched_.hoisted_work;
+    batched_.batched_work += is_batched ? 1 : 0;
+    for (const TensorType& type : node.types) {
+      if (type.shape.IsFullyKnown())
+        (is_batched ? batched_.batched_elements : batched_.uniform_elements) +=
+            EstimatedSize(type);
+    }
+  }
+
   void Summarize(const std::vector<std::string>& members) {
     for (const Node* node : source_.nodes()) {
       const NodePlan& plan = plan_[node];
@@ -379,13 +392,7 @@ class BodyBatcher {
             {node->name, node->op->name, source_.name, members[node->id]});
       } else if (plan.needed && !node->is_parameter()) {
         batched_.hoisted.push_back(node);
-        const bool works = DoesWork(*node) && !plan.folded;
-        batched_.hoisted_work += works ? 1 : 0;
-        const auto is_batched = [](const Lifted& output) {
-          return output.form != Form::kUniform;
-        };
-        batched_.batched_work +=
-            works && std::ranges::any_of(plan.outputs, is_batched) ? 1 : 0;
+        if (DoesWork(*node) && !plan.folded) CountWork(*node);
       }
     }
     if (!batched_.left.empty()) {
@@ -442,8 +449,8 @@ absl::StatusOr<std::unique_ptr<BatchedFunction>> BatchBody(
           node, "a custom gradient, which was traced for one row, covers it");
   }
   while (true) {
-    auto batched = std::make_unique<BatchedFunction>(
-        BatchedFunction{std::move(source), Graph(body.name + "_batched")});
+    auto batched = std::make_unique<BatchedFunction>(BatchedFunction{
+        std::move(source), Graph(body.name + "_batched"), request});
     HOIST_ASSIGN_OR_RETURN(
         const bool settled,
         BodyBatcher(engine, request, forced, *batched).Run());

@@ -26,6 +26,7 @@ std::string Canonicalize(BatchRequest& request) {
   for (const Form form : request.forms) key += static_cast<char>(form);
   key += request.masked ? 'm' : '-';
   key += static_cast<char>(request.origin);
+  key += request.chunk_rows > 0 ? 'c' : '-';
   for (const Shape& shape : request.map_shapes.value_or(std::vector<Shape>()))
     key += shape.ToString();
   return key;
@@ -51,6 +52,14 @@ absl::StatusOr<const BatchedFunction*> Engine::BatchFunction(
   const Result& result = cache_[body].at(key);
   if (!result.ok()) return result.status();
   return result->get();
+}
+
+void Engine::LimitRows(BatchRequest& request) const {
+  const int limit = options_.max_batch;
+  if (limit == 0 || (request.rows.known() && request.rows.value() <= limit))
+    return;
+  request.rows = module_.NewSymbol();
+  request.chunk_rows = limit;
 }
 
 std::vector<Value> BatchedArguments(Value rows, Value live,

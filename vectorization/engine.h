@@ -26,6 +26,8 @@ struct EngineOptions {
   bool batch_seeded_random = false;
   // What stays of a While may become a MapDefun, and lose its gradient.
   bool leftover_map_defun = false;
+  // The most rows that a map's body gets at once; 0 for any number.
+  int max_batch = 0;
 };
 
 // A While has a gradient, runs on any device, and takes its rows in order.
@@ -45,6 +47,8 @@ struct BatchRequest {
   std::optional<std::vector<Shape>> map_shapes;
   // What the map was, and so what its leftover loops are.
   LoopKind origin = LoopKind::kMapDefun;
+  // If not 0, the map runs its body on chunks of at most this many rows.
+  int chunk_rows = 0;
 };
 
 struct BatchedFunction {
@@ -56,11 +60,15 @@ struct BatchedFunction {
   // Takes the number of rows, the mask if there is one, and the flattened
   // arguments. Returns the flattened results.
   Graph graph;
+  BatchRequest request;
   std::vector<Form> result_forms;
   Risks risks;
   // The nodes that do real work and are in no loop; and of those, the batched.
   int hoisted_work = 0;
   int batched_work = 0;
+  // The numbers that such nodes are known to compute for each row, and once.
+  double batched_elements = 0;
+  double uniform_elements = 0;
 
   std::vector<const Node*> hoisted;
   std::vector<LeftoverNode> left;
@@ -87,6 +95,9 @@ class Engine {
   // function has to be called row by row.
   absl::StatusOr<const BatchedFunction*> BatchFunction(
       const FunctionRef& function, BatchRequest request);
+
+  // Makes the request of a map one for chunks, if it may have too many rows.
+  void LimitRows(BatchRequest& request) const;
 
   Module& module() const { return module_; }
   const Converters& converters() const { return converters_; }

@@ -4,15 +4,42 @@
 #include <iterator>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "hoist/graph/constant.h"
 #include "hoist/graph/function_builder.h"
+#include "hoist/vectorization/chunks.h"
 
 namespace hoist {
 
-Values InlineMapBody(Builder& b, const BatchedFunction& body,
-                     const Values& arguments, const std::vector<Shape>& shapes,
-                     std::vector<Node*>& controls) {
-  Inlined inlined = Inline(b, body.graph, arguments);
+namespace {
+
+// The map has checked that its arguments have one length. Saying so in their
+// types lets later passes see which shapes are equal.
+Values WithCommonRows(Builder& b, const BatchedFunction& body,
+                      Values arguments) {
+  const std::vector<Form>& forms = body.request.forms;
+  if (!b.status().ok() || forms.size() + 1 != arguments.size())
+    return arguments;
+  const Dim rows = RowCount(arguments[0]);
+  for (int i = 0; i < forms.size() && rows.is_symbol(); ++i) {
+    Value& argument = arguments[i + 1];
+    const Dim own = argument.shape().dim(0);
+    if (forms[i] != Form::kBatched || IsHandle(argument.dtype()) ||
+        !own.is_symbol() || own == rows)
+      continue;
+    argument = AddIdentity(
+        b.module(), b.graph(),
+        absl::StrCat(b.scope().empty() ? "hoist" : b.scope(), "/rows"),
+        argument);
+    argument.node()->types[0].shape = argument.shape().Row().Batched(rows);
+  }
+  return arguments;
+}
+
+Values InlineOnce(Builder& b, const BatchedFunction& body,
+                  const Values& arguments, const std::vector<Shape>& shapes,
+                  std::vector<Node*>& controls) {
+  Inlined inlined = Inline(b, body.graph, WithCommonRows(b, body, arguments));
   for (int i = 0; i < shapes.size(); ++i) {
     const Shape declared = shapes[i].Batched(Dim());
     Value& result = inlined.results[i];
@@ -22,6 +49,23 @@ Values InlineMapBody(Builder& b, const BatchedFunction& body,
   controls.insert(controls.end(), inlined.control_outputs.begin(),
                   inlined.control_outputs.end());
   return inlined.results;
+}
+
+}  // namespace
+
+Values InlineMapBody(Builder& b, const BatchedFunction& body,
+                     const Values& arguments, const std::vector<Shape>& shapes,
+                     std::vector<Node*>& controls) {
+  if (body.request.chunk_rows == 0)
+    return InlineOnce(b, body, arguments, shapes, controls);
+  return RunInChunks(
+      b, body, arguments, controls, [&](Builder& inner, const Values& chunk) {
+        std::vector<Node*> inner_controls;
+        Values results = InlineOnce(inner, body, chunk, shapes, inner_controls);
+        for (Node* node : inner_controls)
+          inner.graph().control_outputs.push_back({"", node});
+        return results;
+      });
 }
 
 Value CommonLength(Builder& b, const std::vector<Value>& lengths,

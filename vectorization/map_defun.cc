@@ -17,7 +17,8 @@ namespace {
 
 absl::Status Rewrite(Engine& engine, Graph& graph, Node& node, bool in_frames,
                      LoopReport& report) {
-  HOIST_ASSIGN_OR_RETURN(const BatchRequest request, MapDefunRequest(node));
+  HOIST_ASSIGN_OR_RETURN(BatchRequest request, MapDefunRequest(node));
+  engine.LimitRows(request);
   HOIST_ASSIGN_OR_RETURN(
       const BatchedFunction* body,
       engine.BatchFunction(node.Attr<FunctionRef>("f"), request));

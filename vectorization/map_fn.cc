@@ -76,6 +76,7 @@ class MapRewriter {
       return absl::UnimplementedError("it never has a row");
     HOIST_ASSIGN_OR_RETURN(const Values arguments,
                            Arguments(splice, rows, request));
+    engine_.LimitRows(request);
     HOIST_ASSIGN_OR_RETURN(const std::unique_ptr<BatchedFunction> body,
                            BatchBody(engine_, map_.body, request));
     HOIST_RETURN_IF_ERROR(ReportBody(*body, report));

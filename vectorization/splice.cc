@@ -73,6 +73,16 @@ absl::Status ReportBody(const BatchedFunction& body, LoopReport& report) {
   AddToReport(body, report);
   if (body.has_loop() && body.hoisted_work == 0)
     return absl::UnimplementedError("nothing in it can be hoisted");
+  // Hoisting saves the start of a kernel for each row. But in a loop a row
+  // stays in the cache, and a batch goes through memory on its way in and out.
+  constexpr double kElementsPerStart = 16384;
+  if (!body.left.empty() &&
+      body.batched_elements >
+          kElementsPerStart * body.hoisted_work + body.uniform_elements) {
+    return absl::UnimplementedError(
+        "its rows are so large that hoisting around what must stay would make "
+        "it slower");
+  }
   return absl::OkStatus();
 }
 

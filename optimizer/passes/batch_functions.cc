@@ -85,6 +85,7 @@ absl::Status AddBatched(PassContext& context, Engine& engine,
       InferCall(module, {wanted.name}, request.types);
   for (int i = 0; i < results.size(); ++i)
     shapes[i] = WithoutSymbols(results[i]).shape;
+  engine.LimitRows(request);
   HOIST_ASSIGN_OR_RETURN(const BatchedFunction* body,
                          engine.BatchFunction({wanted.name}, request));
 

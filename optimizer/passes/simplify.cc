@@ -1,120 +1,107 @@
+// Cancels the changes of layout that converters leave between each other.
+
 #include <algorithm>
-#include <cstdint>
-#include <optional>
+#include <string>
 #include <vector>
 
-#include "hoist/graph/control_flow.h"
+#include "absl/status/statusor.h"
+#include "hoist/graph/builder.h"
+#include "hoist/graph/graph.h"
 #include "hoist/graph/inliner.h"
-#include "hoist/graph/strided_slice.h"
+#include "hoist/graph/pointwise.h"
 #include "hoist/optimizer/pass.h"
+#include "hoist/optimizer/passes/reshapes.h"
 #include "hoist/optimizer/passes/sweep.h"
 
 namespace hoist {
 namespace {
 
-// Whether a rewrite may look through `node`.
-bool IsTransparent(const Node& node) {
-  return node.generated && node.control_inputs.empty() &&
-         !HasGradientOverride(node);
-}
-
-bool HasSameCount(const Shape& a, const Shape& b) {
-  return a.has_rank() && b.has_rank() &&
-         DivideProducts(a.dims(), b.dims()) == 1;
-}
-
-bool TakesAllInOrder(const Node& slice) {
-  const auto strides = slice.inputs[3].type().Ints();
-  const auto begin = slice.inputs[1].type().Ints();
-  const auto steps =
-      DecodeSlice(SliceMasks::FromAttrs(slice.attrs),
-                  begin ? std::ssize(*begin) : -1, slice.inputs[0].rank());
-  return steps && strides &&
-         std::ranges::count(*strides, 1) == std::ssize(*begin) &&
-         std::ranges::all_of(*steps, [&](const SliceStep& step) {
-           return step.kind != SliceStep::Kind::kIndex ||
-                  (*begin)[step.entry] == 0;
-         });
-}
-
-bool MovesOnlyUnitAxes(const Node& transpose) {
-  std::optional<std::vector<int64_t>> order = transpose.inputs[1].type().Ints();
-  if (!order ||
-      std::ranges::any_of(*order, [](int64_t axis) { return axis < 0; }))
-    return false;
-  std::erase_if(*order, [&](int64_t axis) {
-    return transpose.inputs[0].shape().dim(axis) == 1;
-  });
-  return std::ranges::is_sorted(*order);
-}
-
-// Whether `node` is certain to give the elements of its first input, in order.
-bool IsReshape(const Node& node) {
-  if (!IsTransparent(node) || node.inputs.empty() || node.num_outputs() != 1)
-    return false;
-  const bool keeps_order = node.Is("Reshape") || node.Is("ExpandDims") ||
-                           node.Is("Squeeze") || node.Is("BroadcastTo") ||
-                           (node.Is("Transpose") && MovesOnlyUnitAxes(node)) ||
-                           (node.Is("StridedSlice") && TakesAllInOrder(node));
-  return keeps_order &&
-         HasSameCount(node.inputs[0].shape(), node.types[0].shape);
-}
-
-// `shape` as a constant, which may have one -1.
-std::optional<std::vector<int64_t>> AsPattern(const Shape& shape) {
-  std::vector<int64_t> sizes(shape.dims().size());
-  std::ranges::transform(shape.dims(), sizes.begin(), &Dim::value);
-  const auto unknown = std::ranges::count(sizes, -1);
-  if (unknown > 1 || (unknown == 1 && std::ranges::count(sizes, 0) > 0))
-    return std::nullopt;
-  return sizes;
-}
-
 Value SimplifyReshape(Builder& b, const Node& node) {
   const Shape& shape = node.types[0].shape;
-  Value source = node.inputs[0];
-  if (IsReshape(*source.node())) source = source.node()->inputs[0];
+  const Value source = BeforeReshape(node.inputs[0]);
   if (source.shape().SameAs(shape)) return source;
-  const auto pattern = AsPattern(shape);
   const bool is_cheap =
       node.Is("ExpandDims") || node.Is("Squeeze") ||
       (node.Is("Reshape") && node.inputs[1].node()->Is("Const"));
   if (is_cheap && source == node.inputs[0]) return {};
-  if (pattern) return b.Reshape(source, *pattern);
+  if (AsPattern(shape)) return ReshapeTo(b, source, shape);
   return node.Is("Reshape") && source != node.inputs[0]
              ? b.Reshape(source, node.inputs[1])
              : Value();
 }
 
 Value SimplifyTranspose(Builder& b, const Node& node) {
-  const Node& inner = *node.inputs[0].node();
-  if (!inner.Is("Transpose") || !IsTransparent(inner)) return {};
-  const Value order = b.Gather(inner.inputs[1], node.inputs[1]);
-  return order.type().Ints() ? b.Transpose(inner.inputs[0], order) : Value();
+  const Node* inner = MadeBy(node.inputs[0], "Transpose");
+  if (inner == nullptr) return {};
+  const Value order = b.Gather(inner->inputs[1], node.inputs[1]);
+  return order.type().Ints() ? b.Transpose(inner->inputs[0], order) : Value();
+}
+
+Value SimplifyStack(const Node& node) {
+  const Node* split = MadeBy(node.inputs[0], "TensorListFromTensor");
+  return split != nullptr &&
+                 split->inputs[0].shape().SameAs(node.types[0].shape)
+             ? split->inputs[0]
+             : Value();
+}
+
+bool WorksOnLastAxis(const Node& node) {
+  return node.Is("Softmax") || node.Is("LogSoftmax") ||
+         (node.Is("BiasAdd") &&
+          node.Attr<std::string>("data_format") == "NHWC");
+}
+
+// Moves a reshape below `node`. It then meets the next one, and TensorFlow can
+// fuse a MatMul with the bias and the activation that follow it.
+Value SinkReshape(Builder& b, const Node& node) {
+  const Shape& shape = node.types[0].shape;
+  const auto sinking = std::ranges::find_if(node.inputs, [&](Value input) {
+    return IsReshape(*input.node()) && input.shape().SameAs(shape);
+  });
+  if (sinking == node.inputs.end()) return {};
+  const Shape& earlier = BeforeReshape(*sinking).shape();
+  const bool by_row = node.Is("Select");
+  const bool keeps_last =
+      earlier.rank() > 1 && earlier.dim(-1).SameAs(shape.dim(-1));
+  const bool is_pointwise = by_row || node.Is("OnesLike") ||
+                            node.Is("ZerosLike") ||
+                            PointwiseKindOf(node.op->name);
+  if (!is_pointwise && !(WorksOnLastAxis(node) && keeps_last)) return {};
+
+  std::vector<Value> inputs;
+  for (const Value input : node.inputs) {
+    if (input.shape().SameAs(shape)) {
+      if (!BeforeReshape(input).shape().SameAs(earlier)) return {};
+      inputs.push_back(BeforeReshape(input));
+    } else if (input.rank() == 0 ||
+               (input.rank() == 1 &&
+                (by_row ? earlier.dim(0).SameAs(shape.dim(0)) : keeps_last))) {
+      inputs.push_back(input);
+    } else {
+      return {};
+    }
+  }
+  Node* copy = CopyNode(b.module(), b.graph(), node, inputs);
+  copy->attrs.Erase("_output_shapes");
+  copy->types[0].shape = earlier;
+  return ReshapeTo(b, copy->output(0), shape);
 }
 
 Value SimplifyNode(Builder& b, Node& node) {
-  if (!IsTransparent(node) || node.num_outputs() != 1 || node.inputs.empty())
-    return {};
   if (node.Is("Identity"))
     return node.device == node.inputs[0].node()->device || node.device.empty()
                ? node.inputs[0]
                : Value();
   if (IsReshape(node)) return SimplifyReshape(b, node);
   if (node.Is("Transpose")) return SimplifyTranspose(b, node);
-  return {};
+  if (node.Is("TensorListStack")) return SimplifyStack(node);
+  return SinkReshape(b, node);
 }
 
 }  // namespace
 
 absl::StatusOr<bool> Simplify(PassContext& context) {
-  return OnRewrittenGraphs(context.module,
-                           [&](Graph& graph) -> absl::StatusOr<bool> {
-                             // A new constant would not be in the frame of the
-                             // nodes that use it.
-                             if (HasFrames(graph)) return false;
-                             return Sweep(context.module, graph, SimplifyNode);
-                           });
+  return RewriteNodes(context.module, SimplifyNode);
 }
 
 }  // namespace hoist

@@ -3,7 +3,9 @@
 #include <utility>
 #include <vector>
 
+#include "hoist/graph/control_flow.h"
 #include "hoist/graph/status_macros.h"
+#include "hoist/optimizer/passes/reshapes.h"
 
 namespace hoist {
 
@@ -62,6 +64,20 @@ absl::StatusOr<bool> OnRewrittenGraphs(
     return absl::OkStatus();
   }));
   return changed;
+}
+
+absl::StatusOr<bool> RewriteNodes(Module& module, Rewrite rewrite) {
+  return OnRewrittenGraphs(module, [&](Graph& graph) -> absl::StatusOr<bool> {
+    // A new constant would not be in the frame of the nodes that use it.
+    if (HasFrames(graph)) return false;
+    return Sweep(module, graph, [&](Builder& b, Node& node) {
+      return node.num_outputs() == 1 && !node.inputs.empty() &&
+                     node.op->is_known && !node.op->is_stateful &&
+                     IsTransparent(node)
+                 ? rewrite(b, node)
+                 : Value();
+    });
+  });
 }
 
 bool PruneGenerated(Module& module, Graph& graph) {

@@ -23,6 +23,10 @@ absl::StatusOr<bool> Sweep(Module& module, Graph& graph, Rewrite rewrite);
 absl::StatusOr<bool> OnRewrittenGraphs(
     Module& module, absl::FunctionRef<absl::StatusOr<bool>(Graph&)> pass);
 
+// Sweeps each such graph, and offers `rewrite` only the transparent, stateless
+// nodes that have inputs and one output.
+absl::StatusOr<bool> RewriteNodes(Module& module, Rewrite rewrite);
+
 // Removes the generated nodes that nothing needs.
 bool PruneGenerated(Module& module, Graph& graph);
 

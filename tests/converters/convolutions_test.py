@@ -3,7 +3,7 @@ import pytest
 import tensorflow as tf
 
 from tests.support.differential import as_test, body, op
-from tests.support.inputs import Batched, Constant, Uniform, floats, ints, rows
+from tests.support.inputs import Batched, Uniform, floats, ints, rows
 
 
 def window(padding, *strides, **attrs):
@@ -72,7 +72,7 @@ CASES = [
         floats(1, 1, 4, 1),
         Batched(floats(3, 2, 1, 1)),
         **window("EXPLICIT", 1, 1, dilations=[1, 1, 3, 1], **MARGINS),
- gradients=False,  # TensorFlow has no CPU kernel for them.
+        gradients=False,  # TensorFlow has no CPU kernel for them.
     ),
     op("Conv2D", floats(1, 1, 1, 1), Batched(floats(1, 1, 1, 1)), **window("SAME", 1, 1)),
     op("Conv3D", floats(1, 3, 3, 4, 1), Batched(floats(2, 1, 3, 1, 1)), **window("SAME", 1, 2, 1)),
@@ -125,5 +125,5 @@ ONEDNN_CASES = [
 ]
 test_onednn_case = pytest.mark.skipif(not has_channels_first(), reason="needs oneDNN")(
     # TensorFlow gives oneDNN the ops in a While, but not those in a MapDefun.
- as_test(ONEDNN_CASES, form="map_fn")
+    as_test(ONEDNN_CASES, form="map_fn")
 )

@@ -35,7 +35,13 @@ CASES = [
     # The gradient of the op itself fails for these three.
     op("GatherNd", floats(3), ints(0, 1, 2, 0), gradients=False),
     op("GatherNd", floats(3, 3), ints(-2, 5, 4, 1), bad_indices_policy="IGNORE", gradients=False),
-    op("GatherNd", floats(*[1] * 7), Batched(ints(0, 1, 7)), stays="that many axes", gradients=False),
+    op(
+        "GatherNd",
+        floats(*[1] * 7),
+        Batched(ints(0, 1, 7)),
+        stays="that many axes",
+        gradients=False,
+    ),
     op(
         "ScatterNd",
         ints(0, 3, 3, 2),

@@ -34,7 +34,12 @@ def einsum(equation, *inputs, **options):
 DECOMPOSITIONS = [
     op("Cholesky", definite(2)),
     # Of a matrix that it cannot factor, the kernel sets only the lower triangle.
-    body("indefinite", lambda x: tf.linalg.band_part(tf.linalg.cholesky(x), -1, 0), with_first_row(definite(), -1), gradients=False),
+    body(
+        "indefinite",
+        lambda x: tf.linalg.band_part(tf.linalg.cholesky(x), -1, 0),
+        with_first_row(definite(), -1),
+        gradients=False,
+    ),
     op("CholeskyGrad", np.linalg.cholesky(definite()), doubles(3, 3)),
     op("MatrixInverse", regular(), adjoint=True, rejects=[(with_first_row(regular(), 0),)]),
     op("MatrixDeterminant", regular(2)),

@@ -123,7 +123,9 @@ CASES = [
     ),
     case(
         "Concat",
-        lambda x: ops.TensorListConcat(input_handle=listed(x), element_dtype=tf.float32, element_shape=[2]),
+        lambda x: ops.TensorListConcat(
+            input_handle=listed(x), element_dtype=tf.float32, element_shape=[2]
+        ),
         floats(3, 2),
     ),
     case(

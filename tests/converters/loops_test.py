@@ -78,7 +78,9 @@ CASES = [
         TRIPS,
         covers=("StatelessWhile",),
     ),
-    case("starts_uniform", lambda x, n: repeat(n, lambda _, v: scalar(v + x), 1.0), floats(), TRIPS),
+    case(
+        "starts_uniform", lambda x, n: repeat(n, lambda _, v: scalar(v + x), 1.0), floats(), TRIPS
+    ),
     case(
         "ends_uniform",
         lambda x, n: repeat(n, lambda i, _: tf.cast(i, tf.float32), x),
@@ -92,9 +94,17 @@ CASES = [
         TRIPS,
     ),
     case("collatz", collatz, rows(6, 1, 27)),
-    case("strings", lambda s, n: repeat(n, lambda _, v: scalar(v + s), ""), rows("a", "bc", ""), TRIPS),
     case(
-        "would_fail", lambda x, n: repeat(4 - n, lambda i, v: scalar(v + x[n + i]), 0.0), floats(4), TRIPS
+        "strings",
+        lambda s, n: repeat(n, lambda _, v: scalar(v + s), ""),
+        rows("a", "bc", ""),
+        TRIPS,
+    ),
+    case(
+        "would_fail",
+        lambda x, n: repeat(4 - n, lambda i, v: scalar(v + x[n + i]), 0.0),
+        floats(4),
+        TRIPS,
     ),
     case(
         "would_be_nan",

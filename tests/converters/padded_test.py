@@ -199,7 +199,12 @@ CASES = [
         ints(0, 3, 4),
         N,
     ),
-    case("scan", lambda x, n: tf.foldl(lambda a, b: a * 0.5 + tf.ensure_shape(b, []), x[:n], 0.0), floats(4), N),
+    case(
+        "scan",
+        lambda x, n: tf.foldl(lambda a, b: a * 0.5 + tf.ensure_shape(b, []), x[:n], 0.0),
+        floats(4),
+        N,
+    ),
     body("sorted", lambda x, n: ramp(tf.sort(x[:n])), floats(4), N, stays="differs between rows"),
     body("two_axes", lambda x, n: tf.reduce_sum(x[:n, :n]), floats(4, 4), N, stays="between rows"),
     case("shared_size", lambda x, n: tf.reduce_sum(x[:n]), floats(4), Uniform(2), needs="none"),

@@ -50,7 +50,10 @@ CASES = [
         )
         for after in (lambda i: i, lambda i: 4 - i - i)
     ),
-    *(op("MirrorPad", floats(3, 3), PADDINGS, mode=mode, needs="rank") for mode in ("REFLECT", "SYMMETRIC")),
+    *(
+        op("MirrorPad", floats(3, 3), PADDINGS, mode=mode, needs="rank")
+        for mode in ("REFLECT", "SYMMETRIC")
+    ),
     op(
         "MirrorPad",
         floats(1, 1, 1, 1, 2),

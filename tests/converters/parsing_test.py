@@ -73,7 +73,12 @@ CASES = [
         rejects=[[rows("1,a,2", "1,a,", "1,a,2")]],
     ),
     op("DecodeCSV", np.stack([LINES, LINES[::-1]], 1), [Constant([0])], select_cols=[2]),
-    op("DecodeCSV", rows(",1", "1,2", ",3"), [Batched(rows(4, 5, 6)), Constant([0])], stays="differs between rows"),
+    op(
+        "DecodeCSV",
+        rows(",1", "1,2", ",3"),
+        [Batched(rows(4, 5, 6)), Constant([0])],
+        stays="differs between rows",
+    ),
     body(
         "example",
         parse,

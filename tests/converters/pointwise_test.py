@@ -103,7 +103,7 @@ CASES = [
     op("QuantizeAndDequantizeV2", floats(3), *RANGE, stays="finds its range"),
     op("QuantizeAndDequantizeV3", floats(3), *RANGE, Constant(4)),
     op("QuantizeAndDequantizeV2", floats(3, 3), *RANGES, range_given=True, axis=0, gradients=False),
- op("QuantizeAndDequantizeV4", floats(3), *RANGE, range_given=True),
+    op("QuantizeAndDequantizeV4", floats(3), *RANGE, range_given=True),
     internal("_HostCast", floats(3), tf.int32, SrcT=FLOAT, DstT=INT32),
     internal("_TensorToHashBucketFast", ints(0, 99, 3), tf.int64, T=INT32, num_buckets={"i": 7}),
     internal(

@@ -26,7 +26,9 @@ def backward(name, forward, shape, gradient_shape, **attrs):
 def fractional(name, attrs, **options):
     """TensorFlow infers a wrong length for the other outputs, so no map can return them."""
     function = getattr(tf.raw_ops, name)
-    return body(name, lambda x: function(value=x, **attrs)[0], floats(2, 5, 7, 3), covers=(name,), **options)
+    return body(
+        name, lambda x: function(value=x, **attrs)[0], floats(2, 5, 7, 3), covers=(name,), **options
+    )
 
 
 def fractional_max_gradient(x, gradient):
@@ -79,7 +81,9 @@ CASES = [
     argmax_gradient(include_batch=True),
     fractional("FractionalAvgPool", FRACTIONAL),
     fractional("FractionalMaxPool", FRACTIONAL),
-    fractional("FractionalMaxPool", {"pooling_ratio": [1, 5, 7, 1]}, stays="afresh", gradients=False),
+    fractional(
+        "FractionalMaxPool", {"pooling_ratio": [1, 5, 7, 1]}, stays="afresh", gradients=False
+    ),
     op("FractionalAvgPoolGrad", Constant(np.array(IMAGES, np.int64)), floats(*POOLED), *SEQUENCES),
     body(
         "FractionalMaxPoolGrad",

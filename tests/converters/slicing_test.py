@@ -50,7 +50,9 @@ CASES = [
         "to_the_end",
         lambda x, i, k: tf.slice(x, [i, k], [1, -1]),
         floats(3, 3),
-        Batched(rows(2, 0, 1)), Uniform(1), needs="rank",
+        Batched(rows(2, 0, 1)),
+        Uniform(1),
+        needs="rank",
     ),
     body(
         "own_tail",
@@ -70,7 +72,10 @@ CASES = [
     body(
         "index_and_range",
         lambda x, i, n: (x[i, 1:3], x[::-1, None, i], x[i, :n]),
-        floats(3, 3), INDEX, Uniform(2), needs="rank",
+        floats(3, 3),
+        INDEX,
+        Uniform(2),
+        needs="rank",
     ),
     body(
         "two_indices",
@@ -129,8 +134,9 @@ CASES = [
         Batched(rows([0, 2], [0, -3], [0, 1])),
         Constant([0, 0]),
         Constant([1, 1]),
-        floats(1, 3), gradients=False,  # That of the op itself fails here.
- begin_mask=1,
+        floats(1, 3),
+        gradients=False,  # That of the op itself fails here.
+        begin_mask=1,
         end_mask=1,
         shrink_axis_mask=2,
     ),

@@ -32,7 +32,11 @@ DRAWS = [
         rows(0, 2**62, -(2**62) + 2**40, dtype=np.int64),
     ),
     ("RandomGamma", lambda alpha: raw.RandomGamma(shape=SHAPE, alpha=alpha), RATES),
-    ("RandomPoissonV2", lambda rate: raw.RandomPoissonV2(shape=tf.zeros([0], tf.int32), rate=rate), RATES),
+    (
+        "RandomPoissonV2",
+        lambda rate: raw.RandomPoissonV2(shape=tf.zeros([0], tf.int32), rate=rate),
+        RATES,
+    ),
     ("Multinomial", lambda logits: raw.Multinomial(logits=logits, num_samples=3), LOGITS),
     (
         "ParameterizedTruncatedNormal",

@@ -33,7 +33,7 @@ def separately(x, ops):
 
 def assert_agrees(chains, values):
     with tf.Graph().as_default() as graph:
-        x = running.placeholder(values)  if values.ndim else tf.constant(values)
+        x = running.placeholder(values) if values.ndim else tf.constant(values)
         fetches = [(composition(x, ops), separately(x, ops)) for ops in chains]
     with running.session(graph, grappler=False) as session:
         for ops, (ours, theirs) in zip(chains, session.run(fetches, {x: values}), strict=True):
@@ -75,7 +75,9 @@ def test_grappler_can_fold_it():
         assert session.run(y) == [4]
 
 
-@pytest.mark.parametrize(("ops", "message"), [(["Erf"], "'Erf' is not one of"), ([], "at least one")])
+@pytest.mark.parametrize(
+    ("ops", "message"), [(["Erf"], "'Erf' is not one of"), ([], "at least one")]
+)
 def test_a_bad_chain_is_an_error(ops, message):
     with tf.Graph().as_default() as graph:
         y = composition(tf.constant(1.0), ops)

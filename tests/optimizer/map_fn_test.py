@@ -153,3 +153,14 @@ CASES = [
     ),
 ]
 test_case = as_test(CASES, form="map_fn")
+
+
+def test_a_tensor_that_is_both_mapped_and_captured_has_its_gradient():
+    values = np.arange(6, dtype=np.float32).reshape(3, 2)
+    original = running.graph_of(lambda x: tf.map_fn(lambda row: tf.sin(row) * x[0], x), values)
+    gradients = []
+    for graph_def in (original, tool.optimize(original)[0]):
+        with running.load(graph_def).as_default() as graph, running.session(graph) as session:
+            x, y = map(graph.get_tensor_by_name, ["input_0:0", "output_0:0"])
+            gradients.append(session.run(tf.gradients(y * y, x)[0], {x: values}))
+    running.assert_same(*gradients)

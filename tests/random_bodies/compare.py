@@ -21,6 +21,17 @@ def add_gradients(graph, outputs, inputs):
         ]
 
 
+def with_own_function_names(graph_def):
+    """TensorFlow registers the gradients of loops by name for the whole process, so two graphs
+    that share a function cannot both be differentiated."""
+    for function in graph_def.library.function:
+        function.signature.name += "_again"
+    for attr in (attr for node in tool.nodes_in(graph_def) for attr in node.attr.values()):
+        for callee in [attr.func] if attr.HasField("func") else attr.list.func:
+            callee.name += "_again"
+    return graph_def
+
+
 def compare(seed):
     """Raises if the rewrite differs, and otherwise says what kind of case this was."""
     rng = random.Random(-seed)
@@ -41,7 +52,7 @@ def compare(seed):
         outputs = [tf.identity(y) for y in results]
     rewritten, summary = tool.optimize(original.as_graph_def())
     assert tool.optimize(rewritten)[0] == rewritten, "a second run changes the graph"
-    graph = running.load(rewritten)
+    graph = running.load(with_own_function_names(rewritten))
 
     # MapDefun has no gradient.
     sources = [*inputs[:2], inputs[4]]

@@ -232,7 +232,11 @@ def check(case):
     for y in (y for variant in variants for y in variant.outputs):
         assert graph.get_tensor_by_name(y.name).shape.is_subtype_of(y.shape)
     # What stays of a MapDefun has no gradient, as the MapDefun had none.
-    hoisted = [v for v in variants if v.shapes == "batch" and (case.form == "map_fn" or _is_hoisted(v, summary))]
+    hoisted = [
+        v
+        for v in variants
+        if v.shapes == "batch" and (case.form == "map_fn" or _is_hoisted(v, summary))
+    ]
     gradients = {v.name: _add_gradients(case, v, graph) for v in hoisted if case.gradients}
 
     # MapDefun cannot make an empty result of a shape that it does not know.

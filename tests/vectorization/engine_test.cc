@@ -1,6 +1,7 @@
 // What the engine makes of small bodies, before and after.
 
 #include <string>
+
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "hoist/optimizer/optimize.h"
@@ -26,9 +27,9 @@ TEST(EngineTest, HoistsAChainAndRemovesItsFunction) {
   ASSERT_TRUE(Optimize(graph).ok());
   EXPECT_EQ(Listing(graph), R"(
 x = Placeholder()
-map = Identity(map/y)
 map/twice = Mul(x, 2)
 map/y = Tanh(map/twice)
+map = Identity(map/y)
 )");
   EXPECT_EQ(graph.library().function_size(), 0);
 }
@@ -39,11 +40,13 @@ TEST(EngineTest, ShiftsAnAxisOnlyIfItCountsFromTheFront) {
       last = Const() value=-1
       sums = Cumsum(row, last)
       y = Max(sums, first)
-      return y)", "[]")), R"(
+      return y)",
+                              "[]")),
+            R"(
 x = Placeholder()
-map = Identity(map/y)
 map/sums = Cumsum(x, -1)
 map/y = Max(map/sums, 1)
+map = Identity(map/y)
 )");
 }
 
@@ -58,7 +61,16 @@ TEST(EngineTest, ComputesAUniformValueOnceAndRepeatsItLast) {
   EXPECT_EQ(After(MapOverRows(R"(
       one = Const() value=1.0
       y = Exp(one)
-      return y)", "[]")), R"(
+      return y)",
+                              "[]")),
+            R"(
+x = Placeholder()
+map/Shape = Shape(x)
+map/StridedSlice = StridedSlice(map/Shape, [0], [1], [1])
+map/result/Pack = Pack(map/StridedSlice)
+map/y = Exp(1)
+map/result/Fill = Fill(map/result/Pack, map/y)
+map = Identity(map/result/Fill)
 )");
 }
 
@@ -68,7 +80,11 @@ TEST(EngineTest, InlinesACall) {
       return y
       function negate(a: float)
       b = Neg(a)
-      return b)")), R"(
+      return b)")),
+            R"(
+x = Placeholder()
+map/y/b = Neg(x)
+map = Identity(map/y/b)
 )");
 }
 
@@ -86,10 +102,17 @@ TEST(EngineTest, HoistsBeforeAndAfterAnUnknownOp) {
   custom.mutable_output_arg(0)->set_name("out0");
   const absl::StatusOr<Report> report = Optimize(graph, options);
   ASSERT_TRUE(report.ok()) << report.status();
-  EXPECT_THAT(report->Summary(), HasSubstr("'own' (Custom), because there is no converter"));
+  EXPECT_THAT(report->Summary(),
+              HasSubstr("'own' (Custom), because there is no converter"));
   EXPECT_EQ(Listing(graph), R"(
+x = Placeholder()
+map/before = Neg(x)
+map/leftover/MapDefun = MapDefun(map/before)
+map/after = Abs(map/leftover/MapDefun)
+map = Identity(map/after)
 )");
   EXPECT_EQ(Listing(graph, "body_leftover"), R"(
+own = Custom(arg0)
 )");
 }
 

@@ -42,7 +42,7 @@ CASES = [
     ),
     body(
         "may_not_broadcast",
-        lambda x, y: tf.reduce_all(tf.raw_ops.Equal(x=x, y=y, incompatible_shape_error=False), keepdims=False),
+        lambda x, y: tf.size(tf.raw_ops.Equal(x=x, y=y, incompatible_shape_error=False)),
         Batched(floats(2)),
         Batched(floats(3)),
         stays="gives a scalar",

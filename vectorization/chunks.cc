@@ -1,0 +1,101 @@
+#include "hoist/vectorization/chunks.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "hoist/graph/dtype.h"
+#include "hoist/graph/graph.h"
+#include "hoist/graph/type_lattice.h"
+#include "hoist/vectorization/lifted.h"
+
+namespace hoist {
+namespace {
+
+// The arguments for the rows from `begin` on. A slice along axis 0 shares the
+// memory of its tensor.
+Values Chunk(Builder& b, const BatchRequest& request, Values arguments,
+             Value begin) {
+  const Value rows =
+      b.Op("Minimum", {b.Sub(arguments[0], begin), request.chunk_rows});
+  if (!rows) return arguments;
+  const Dim count = b.module().NewSymbol();
+  SetElements(rows.node()->types[0], {count});
+  for (int i = 0; i < request.forms.size(); ++i) {
+    Value& argument = arguments[i + 1];
+    if (request.forms[i] == Form::kUniform) continue;
+    const Shape shape = argument.shape().Row().Batched(count);
+    argument = b.Subvector(argument, begin, b.Add(begin, rows));
+    if (argument && shape.has_rank()) argument.node()->types[0].shape = shape;
+  }
+  arguments[0] = rows;
+  return arguments;
+}
+
+}  // namespace
+
+Values RunInChunks(Builder& b, const BatchedFunction& body,
+                   const Values& arguments, std::vector<Node*>& controls,
+                   BodyBuilder run) {
+  const std::vector<DType> dtypes = DTypesOf(body.graph.results);
+  if (std::ranges::any_of(dtypes, IsHandle))
+    b.Fail(
+        absl::UnimplementedError("its results are handles, which cannot be "
+                                 "joined from the chunks of --max_batch"));
+  const int size = body.request.chunk_rows;
+  const Value chunks = b.Add(
+      b.Op("FloorDiv", {b.Op("Maximum", {b.Sub(arguments[0], 1), 0}), size}),
+      1);
+
+  // The chunk, their number, a list for each result, and the arguments.
+  Values initial = {b.Constant(0), chunks};
+  for (const DType dtype : dtypes)
+    initial.push_back(
+        b.Op("TensorListReserve", {-1, chunks}, {{"element_dtype", dtype}}));
+  const auto first_argument = std::ssize(initial);
+  initial.insert(initial.end(), arguments.begin(), arguments.end());
+  std::vector<TensorType> types = TypesOf(initial);
+  types[0].elements = nullptr;
+  for (int i = 2; i < first_argument; ++i) types[i].handle = nullptr;
+
+  Values joined(dtypes.size());
+  std::vector<Shape> shapes;
+  const Values last = BuildWhile(
+      b, body.graph.name + "_chunks", initial, types,
+      [](Builder& inner, const Values& carries) {
+        return inner.Op("Less", {carries[0], carries[1]});
+      },
+      [&](Builder& inner, Values carries) {
+        const Values results =
+            run(inner,
+                Chunk(inner, body.request,
+                      Values(carries.begin() + first_argument, carries.end()),
+                      inner.Mul(carries[0], size)));
+        shapes = ShapesOf(results);
+        for (int i = 0; i < results.size(); ++i)
+          carries[2 + i] = inner.Op("TensorListSetItem",
+                                    {carries[2 + i], carries[0], results[i]});
+        carries[0] = inner.Add(carries[0], 1);
+        return carries;
+      });
+  if (last.empty()) return joined;
+  // Chunks that overlapped in time would undo the bound.
+  last[0].node()->attrs.Set("parallel_iterations", 1);
+  controls.push_back(last[0].node());
+
+  for (int i = 0; i < joined.size(); ++i) {
+    joined[i] = b.Op(
+        "TensorListConcatV2",
+        {last[2 + i], -1, b.Constant(std::vector<int64_t>(), DType::kInt64)},
+        {{"element_dtype", dtypes[i]}});
+    if (joined[i])
+      joined[i].node()->types[0].shape =
+          Merge(WithoutSymbols({.shape = shapes[i]})
+                    .shape.Row()
+                    .Batched(RowCount(arguments[0])),
+                joined[i].shape());
+  }
+  return joined;
+}
+
+}  // namespace hoist
