@@ -20,18 +20,51 @@ constexpr char kSignature[] = R"pb(
 )pb";
 
 constexpr char kGraph[] = R"pb(
-  node { name: "signals" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
   node {
-    name: "smoothed" op: "MapDefun" input: "signals"
-    attr { key: "f" value { func { name: "smooth" } } }
-    attr { key: "Targuments" value { list { type: DT_FLOAT } } }
-    attr { key: "output_types" value { list { type: DT_FLOAT } } }
-    attr { key: "output_shapes" value { list { shape { unknown_rank: true } } } }
+    name: "signals"
+    op: "Placeholder"
+    attr {
+      key: "dtype"
+      value { type: DT_FLOAT }
+    }
+  }
+  node {
+    name: "smoothed"
+    op: "MapDefun"
+    input: "signals"
+    attr {
+      key: "f"
+      value { func { name: "smooth" } }
+    }
+    attr {
+      key: "Targuments"
+      value { list { type: DT_FLOAT } }
+    }
+    attr {
+      key: "output_types"
+      value { list { type: DT_FLOAT } }
+    }
+    attr {
+      key: "output_shapes"
+      value { list { shape { unknown_rank: true } } }
+    }
   }
   library {
     function {
-      signature { name: "smooth" input_arg { name: "signal" type: DT_FLOAT } output_arg { name: "result" type: DT_FLOAT } }
-      node_def { name: "along_time" op: "SmoothAlong" input: "signal" attr { key: "axis" value { i: 0 } } }
+      signature {
+        name: "smooth"
+        input_arg { name: "signal" type: DT_FLOAT }
+        output_arg { name: "result" type: DT_FLOAT }
+      }
+      node_def {
+        name: "along_time"
+        op: "SmoothAlong"
+        input: "signal"
+        attr {
+          key: "axis"
+          value { i: 0 }
+        }
+      }
       ret { key: "result" value: "along_time:y:0" }
     }
   }
@@ -49,7 +82,9 @@ int main() {
   using google::protobuf::TextFormat;
   hoist::OptimizeOptions options;
   hoist::proto::GraphDef graph;
-  if (!TextFormat::ParseFromString(kSignature, &options.custom_ops) || !TextFormat::ParseFromString(kGraph, &graph)) return 1;
+  if (!TextFormat::ParseFromString(kSignature, &options.custom_ops) ||
+      !TextFormat::ParseFromString(kGraph, &graph))
+    return 1;
   options.custom_converters.Add("SmoothAlong", ConvertSmoothAlong);
 
   const absl::StatusOr<hoist::Report> report = hoist::Optimize(graph, options);

@@ -277,6 +277,9 @@ void Module::ForEachCallee(const Function& function, VisitName visit) const {
 }
 
 absl::Status Module::Walk(absl::FunctionRef<absl::Status(Function&)> visit) {
+  if (std::ranges::all_of(
+          library_, [](const auto& function) { return function->removed; }))
+    return absl::OkStatus();
   std::deque<Function*> queue;
   absl::flat_hash_set<const Function*> seen;
   const auto enqueue = [&](std::string_view name) {

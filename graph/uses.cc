@@ -7,7 +7,8 @@ namespace hoist {
 Uses::Uses(const Graph& graph, std::vector<Node*> roots)
     : consumers_(graph.size()),
       is_root_(graph.size()),
-      results_(graph.results.begin(), graph.results.end()), is_top_(graph.name.empty()) {
+      results_(graph.results.begin(), graph.results.end()),
+      is_top_(graph.name.empty()) {
   for (Node* node : graph.nodes())
     node->ForEachPredecessor(
         [&](const Node* source) { consumers_[source->id].push_back(node); });

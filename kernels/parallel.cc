@@ -1,6 +1,7 @@
 #include "hoist/kernels/parallel.h"
 
 #include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cfenv>
@@ -31,8 +32,10 @@ class Pool {
  public:
   void Run(Job& job) {
     std::unique_lock lock(mutex_);
-    for (; threads_ < job.vacancies; ++threads_) std::thread([this] { Serve(); }).detach();
-    // Where callers already fill the cores, helpers would only get in their way.
+    for (; threads_ < job.vacancies; ++threads_)
+      std::thread([this] { Serve(); }).detach();
+    // Where callers already fill the cores, helpers would only get in their
+    // way.
     job.vacancies = std::min(job.vacancies, UsableCores() - ++working_);
     const int wanted = job.vacancies;
     if (wanted > 0) open_.push_back(&job);
@@ -74,12 +77,14 @@ class Pool {
 int UsableCores() {
   static const int kCores = [] {
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores)
+                                                            : 1;
   }();
   return kCores;
 }
 
-void ParallelFor(size_t count, int helpers, absl::FunctionRef<void(size_t)> work) {
+void ParallelFor(size_t count, int helpers,
+                 absl::FunctionRef<void(size_t)> work) {
   // Its threads outlive main().
   static auto* const kPool = new Pool;
   Job job{count, work, helpers};

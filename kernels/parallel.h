@@ -2,6 +2,7 @@
 #define HOIST_KERNELS_PARALLEL_H_
 
 #include <cstddef>
+
 #include "absl/functional/function_ref.h"
 
 namespace hoist {
@@ -11,7 +12,8 @@ int UsableCores();
 
 // Calls `work` once for each number below `count`, on this thread and on up to
 // `helpers` others. It never waits for a helper that is busy elsewhere.
-void ParallelFor(size_t count, int helpers, absl::FunctionRef<void(size_t)> work);
+void ParallelFor(size_t count, int helpers,
+                 absl::FunctionRef<void(size_t)> work);
 
 }  // namespace hoist
 

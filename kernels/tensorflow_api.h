@@ -5,6 +5,7 @@
 #define HOIST_KERNELS_TENSORFLOW_API_H_
 
 #include <dlfcn.h>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -34,7 +35,8 @@ class TensorFlowApi {
   }
 
   // Null, which stands for the whole program, if TensorFlow is linked into it.
-  void* library_ = dlopen("libtensorflow_framework.so.2", RTLD_NOW | RTLD_NOLOAD);
+  void* library_ =
+      dlopen("libtensorflow_framework.so.2", RTLD_NOW | RTLD_NOLOAD);
 
  public:
   // A function that was not found, or null.
@@ -47,19 +49,30 @@ class TensorFlowApi {
   TensorFlowBuffer* (*new_buffer)() = Find("TF_NewBuffer");
   void (*delete_buffer)(TensorFlowBuffer*) = Find("TF_DeleteBuffer");
 
-  void* (*new_builder)(const char*, const char*, void* (*)(void*), void (*)(void*, void*), void (*)(void*)) = Find("TF_NewKernelBuilder");
-  void (*constrain_type)(void*, const char*, int, void*) = Find("TF_KernelBuilder_TypeConstraint");
+  void* (*new_builder)(const char*, const char*, void* (*)(void*),
+                       void (*)(void*, void*),
+                       void (*)(void*)) = Find("TF_NewKernelBuilder");
+  void (*constrain_type)(void*, const char*, int,
+                         void*) = Find("TF_KernelBuilder_TypeConstraint");
   void (*set_priority)(void*, int32_t) = Find("TF_KernelBuilder_Priority");
-  void (*register_builder)(const char*, void*, void*) = Find("TF_RegisterKernelBuilder");
+  void (*register_builder)(const char*, void*,
+                           void*) = Find("TF_RegisterKernelBuilder");
 
-  void (*attr_size)(void*, const char*, int32_t*, int32_t*, void*) = Find("TF_OpKernelConstruction_GetAttrSize");
-  void (*attr_strings)(void*, const char*, char**, size_t*, int, void*, size_t, void*) = Find("TF_OpKernelConstruction_GetAttrStringList");
-  void (*fail_construction)(void*, void*) = Find("TF_OpKernelConstruction_Failure");
+  void (*attr_size)(void*, const char*, int32_t*, int32_t*,
+                    void*) = Find("TF_OpKernelConstruction_GetAttrSize");
+  void (*attr_strings)(void*, const char*, char**, size_t*, int, void*, size_t,
+                       void*) =
+      Find("TF_OpKernelConstruction_GetAttrStringList");
+  void (*fail_construction)(void*,
+                            void*) = Find("TF_OpKernelConstruction_Failure");
 
   int64_t (*step_id)(void*) = Find("TF_StepId");
-  void (*config)(void*, TensorFlowBuffer*, void*) = Find("TF_GetSerializedConfigProto");
+  void (*config)(void*, TensorFlowBuffer*,
+                 void*) = Find("TF_GetSerializedConfigProto");
   void (*input)(void*, int, void**, void*) = Find("TF_GetInput");
-  void* (*reuse_or_allocate)(void*, const int*, int, int, const int64_t*, int, int*, void*) = Find("TF_ForwardInputOrAllocateOutput");
+  void* (*reuse_or_allocate)(void*, const int*, int, int, const int64_t*, int,
+                             int*,
+                             void*) = Find("TF_ForwardInputOrAllocateOutput");
   void (*fail)(void*, void*) = Find("TF_OpKernelContext_Failure");
 
   int (*rank)(void*) = Find("TF_NumDims");

@@ -10,12 +10,12 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "hoist/graph/control_flow.h"
+#include "hoist/graph/inliner.h"
 #include "hoist/graph/status_macros.h"
 #include "hoist/graph/validate.h"
 #include "hoist/optimizer/drawing.h"
 #include "hoist/optimizer/preserved_nodes.h"
-#include "hoist/graph/control_flow.h"
-#include "hoist/graph/inliner.h"
 
 namespace hoist {
 namespace {
@@ -88,14 +88,18 @@ absl::Status Blame(std::string_view pass, const absl::Status& damage) {
       "the pass '", pass, "' broke the graph: ", damage.message()));
 }
 
-// TensorFlow cannot differentiate an If or a Case that is given one tensor twice.
+// TensorFlow cannot differentiate an If or a Case that is given one tensor
+// twice.
 void SeparateArguments(Module& module, Graph& graph) {
   for (int id = 0, size = graph.size(); id < size; ++id) {
     Node& node = *graph.nodes()[id];
-    if (!node.generated || (KindOf(node) != NodeKind::kIf && KindOf(node) != NodeKind::kCase)) continue;
+    if (!node.generated ||
+        (KindOf(node) != NodeKind::kIf && KindOf(node) != NodeKind::kCase))
+      continue;
     absl::flat_hash_set<Value> seen;
     for (Value& argument : absl::MakeSpan(node.inputs).subspan(1)) {
-      if (!seen.insert(argument).second) argument = AddIdentity(module, graph, node.name + "/again", argument);
+      if (!seen.insert(argument).second)
+        argument = AddIdentity(module, graph, node.name + "/again", argument);
     }
   }
 }
@@ -117,7 +121,7 @@ class Pipeline {
     }
     if (options_.draw) report_.dot = Draw(*module_, report_, leftover_bodies_);
     WriteBack();
- return std::move(report_);
+    return std::move(report_);
   }
 
  private:
@@ -128,10 +132,12 @@ class Pipeline {
   }
 
   void WriteBack() {
-    module_->ForEachGraph([&](Graph& graph) {
-      if (graph.modified) SeparateArguments(*module_, graph);
-      return absl::OkStatus();
-    }).IgnoreError();
+    module_
+        ->ForEachGraph([&](Graph& graph) {
+          if (graph.modified) SeparateArguments(*module_, graph);
+          return absl::OkStatus();
+        })
+        .IgnoreError();
     std::move(*module_).WriteBack(graph_);
   }
 
@@ -148,7 +154,7 @@ class Pipeline {
 
   absl::Status Run(const CustomPass& pass) {
     WriteBack();
- HOIST_RETURN_IF_ERROR(pass.run(graph_).status());
+    HOIST_RETURN_IF_ERROR(pass.run(graph_).status());
     return Blame(pass.name, Import());
   }
 

@@ -4,6 +4,7 @@
 #define HOIST_OPTIMIZER_PLACEMENT_H_
 
 #include <vector>
+
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "hoist/graph/graph.h"
@@ -21,7 +22,9 @@ bool IsForXla(const Node& node);
 std::vector<Node*> ColocationTargets(const Graph& graph);
 
 // Module::ForEachGraph(), which also tells whether XLA compiles the graph.
-absl::Status ForEachGraphAndCompiler(Module& module, absl::FunctionRef<absl::Status(Graph&, bool is_for_xla)> visit);
+absl::Status ForEachGraphAndCompiler(
+    Module& module,
+    absl::FunctionRef<absl::Status(Graph&, bool is_for_xla)> visit);
 
 }  // namespace hoist
 

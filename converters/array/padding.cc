@@ -53,7 +53,8 @@ absl::Status ConvertPad(Conversion& c) {
 
 absl::Status ConvertMirrorPad(Conversion& c) {
   // Five axes are common, and with one more there is no kernel.
-  if (c.OutputType(0).shape.rank() < 0) return c.Decline("the rank of its input is not known");
+  if (c.OutputType(0).shape.rank() < 0)
+    return c.Decline("the rank of its input is not known");
   // To reflect, it needs each axis to be longer than its padding.
   c.RequireRows();
   return c.ReuseOp({c.Batched(0), BatchedPaddings(c)});

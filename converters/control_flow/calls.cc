@@ -47,8 +47,10 @@ absl::Status ConvertCall(Conversion& c) {
   HOIST_RETURN_IF_ERROR(UseCallees(c, callees));
   // In a plain GraphDef, a call has a gradient only if each op in it is one of
   // the few that have one in C++.
-  if (c.state().origin == LoopKind::kWhile && callees[0]->graph.size() <= kMaxInlinedNodes) {
-    return ReturnLifted(c, InlineBatched(c, *callees[0], c.rows(), c.state().live, c.state().inputs));
+  if (c.state().origin == LoopKind::kWhile &&
+      callees[0]->graph.size() <= kMaxInlinedNodes) {
+    return ReturnLifted(c, InlineBatched(c, *callees[0], c.rows(),
+                                         c.state().live, c.state().inputs));
   }
   HOIST_ASSIGN_OR_RETURN(const FunctionRef batched,
                          Publish(c.module(), *callees[0], *original));

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <set>
 #include <string>
 #include <string_view>
@@ -10,8 +12,6 @@
 #include "absl/strings/str_split.h"
 #include "hoist/converters/linalg/families.h"
 #include "hoist/converters/math/last_axes.h"
-#include <algorithm>
-#include <cstdint>
 
 namespace hoist {
 namespace {
@@ -25,7 +25,8 @@ bool HasTooWideDiagonal(std::string_view subscripts, int rank) {
   const std::string labels = absl::StrReplaceAll(subscripts, {{".", ""}});
   const auto repeats =
       std::ssize(labels) - std::ssize(std::set(labels.begin(), labels.end()));
-  return repeats > 0 && std::max<int64_t>(rank, std::ssize(labels) + 1) - repeats > kMaxAxes;
+  return repeats > 0 &&
+         std::max<int64_t>(rank, std::ssize(labels) + 1) - repeats > kMaxAxes;
 }
 
 // The rows get a label of their own. It stands before any ellipsis, so that it

@@ -211,8 +211,8 @@ void RegisterConvolutions(ConverterRegistry& registry) {
                ConvertBackpropInput, "`input_sizes` is uniform");
   registry.Add({"Conv2DBackpropFilter", "Conv3DBackpropFilterV2"},
                ConvertBackpropFilter, "`filter_sizes` is uniform");
-  // The kernels of FusedPadConv2D and FusedResizeAndPadConv2D give other results
-  // for an image in a larger batch, so those have no converter.
+  // The kernels of FusedPadConv2D and FusedResizeAndPadConv2D give other
+  // results for an image in a larger batch, so those have no converter.
 }
 
 }  // namespace hoist

@@ -7,7 +7,7 @@ namespace hoist {
 namespace {
 
 absl::Status ConvertAvgPoolGrad(Conversion& c) {
- if (c.op() == "FractionalAvgPoolGrad") c.RequireRows();
+  if (c.op() == "FractionalAvgPoolGrad") c.RequireRows();
   Operands inputs = {FoldedSizes(c, c.Uniform(0)), Folded(c, 1)};
   for (int i = 2; i < c.num_inputs(); ++i) inputs.emplace_back(c.Uniform(i));
   return c.Return(Unfolded(c, c.Reuse(inputs), 1));
@@ -68,9 +68,9 @@ void RegisterPooling(ConverterRegistry& registry) {
                WithRowsFoldedOn(1));
   registry.Add({"AvgPoolGrad", "AvgPool3DGrad"}, ConvertAvgPoolGrad,
                "`orig_input_shape` is uniform");
-  registry.Add(
-      {"MaxPoolGrad", "MaxPoolGradGrad", "MaxPool3DGrad"}, WithRowsFoldedOn(3));
- registry.Add("MaxPool3DGradGrad", ConvertMaxPool3DGradGrad);
+  registry.Add({"MaxPoolGrad", "MaxPoolGradGrad", "MaxPool3DGrad"},
+               WithRowsFoldedOn(3));
+  registry.Add("MaxPool3DGradGrad", ConvertMaxPool3DGradGrad);
   registry.Add("MaxPoolV2", WithRowsFoldedOn(1),
                "`ksize` and `strides` are uniform");
   registry.Add({"MaxPoolGradV2", "MaxPoolGradGradV2"}, WithRowsFoldedOn(3),

@@ -98,8 +98,8 @@ void RegisterStatefulRandom(ConverterRegistry& registry) {
   registry.Add({"RandomStandardNormal", "RandomUniform", "TruncatedNormal"},
                ConvertDraw, kUniformShape);
   registry.Add("RandomUniformInt", ConvertUniformInt, kUniformShape);
-  registry.Add({"RandomGamma", "RandomPoissonV2"},
-               ConvertDrawForEachParameter, kUniformShape);
+  registry.Add({"RandomGamma", "RandomPoissonV2"}, ConvertDrawForEachParameter,
+               kUniformShape);
   registry.Add("ParameterizedTruncatedNormal",
                ConvertParameterizedTruncatedNormal, kUniformShape);
   registry.Add("Multinomial", ConvertMultinomial, "`num_samples` is uniform");

@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "hoist/graph/builder.h"
 #include "hoist/graph/control_flow.h"
@@ -21,7 +22,6 @@
 #include "hoist/optimizer/passes/sweep.h"
 #include "hoist/vectorization/loop_analysis.h"
 #include "hoist/vectorization/splice.h"
-#include "absl/strings/str_cat.h"
 
 namespace hoist {
 namespace {
@@ -39,19 +39,25 @@ struct Loop {
   Graph invariants;
 };
 
-std::vector<int> NeededCarries(const Loop& loop, const std::vector<bool>& used) {
+std::vector<int> NeededCarries(const Loop& loop,
+                               const std::vector<bool>& used) {
   std::vector<Node*> roots = {loop.cond.results[0].node()};
-  for (const ControlOutput& output : loop.cond.control_outputs) roots.push_back(output.node);
-  const std::vector<bool> tested = loop.cond.Ancestors(std::exchange(roots, {}));
+  for (const ControlOutput& output : loop.cond.control_outputs)
+    roots.push_back(output.node);
+  const std::vector<bool> tested =
+      loop.cond.Ancestors(std::exchange(roots, {}));
 
   const Graph& body = loop.body;
   std::vector<Node*> next_values(body.size());
   for (int i = 0; i < body.parameters.size(); ++i) {
     Node* carry = body.parameters[i].node();
     next_values[carry->id] = body.results[i].node();
-    if ((i < used.size() && used[i]) || tested[loop.cond.parameters[i].node()->id]) roots.push_back(carry);
+    if ((i < used.size() && used[i]) ||
+        tested[loop.cond.parameters[i].node()->id])
+      roots.push_back(carry);
   }
-  for (const ControlOutput& output : body.control_outputs) roots.push_back(output.node);
+  for (const ControlOutput& output : body.control_outputs)
+    roots.push_back(output.node);
   std::vector<bool> reached(body.size());
   while (!roots.empty()) {
     const Node& node = *roots.back();
@@ -152,22 +158,35 @@ Values Emit(Builder& b, Loop& loop, const Node& old) {
 
   const auto run = [&](Builder& outer, Values initial) {
     if (own != loop.kept) {
-      for (const Value invariant : Call(outer, loop.invariants, initial)) initial.push_back(invariant);
+      for (const Value invariant : Call(outer, loop.invariants, initial))
+        initial.push_back(invariant);
     }
     Values last = BuildWhile(
-        outer, absl::StrCat(absl::StripSuffix(loop.body.name, "_body"), "_tight"), Pick(initial, loop.kept), TypesOf(loop.body.parameters),
-        [&](Builder& inner, const Values& carries) { return Call(inner, loop.cond, carries)[0]; },
-        [&](Builder& inner, const Values& carries) { return Call(inner, loop.body, carries); });
-    if (const AttrValue* limit = old.attrs.Find("parallel_iterations"); limit != nullptr && !last.empty()) last[0].node()->attrs.Set("parallel_iterations", *limit);
+        outer,
+        absl::StrCat(absl::StripSuffix(loop.body.name, "_body"), "_tight"),
+        Pick(initial, loop.kept), TypesOf(loop.body.parameters),
+        [&](Builder& inner, const Values& carries) {
+          return Call(inner, loop.cond, carries)[0];
+        },
+        [&](Builder& inner, const Values& carries) {
+          return Call(inner, loop.body, carries);
+        });
+    if (const AttrValue* limit = old.attrs.Find("parallel_iterations");
+        limit != nullptr && !last.empty())
+      last[0].node()->attrs.Set("parallel_iterations", *limit);
     last.resize(own.size());
     return last;
   };
   const Values inputs(old.inputs.begin(), old.inputs.end());
   if (own == loop.kept) return run(b, inputs);
 
-  // What moved out may fail, or spoil a gradient, if the loop would not have run.
-  const Graph& cond = *b.module().FindFunction(old.Attr<FunctionRef>("cond").name);
-  return BuildIf(b, loop.body.name, Call(b, cond, inputs)[0], inputs, run, [&](Builder&, const Values& initial) { return Pick(initial, own); });
+  // What moved out may fail, or spoil a gradient, if the loop would not have
+  // run.
+  const Graph& cond =
+      *b.module().FindFunction(old.Attr<FunctionRef>("cond").name);
+  return BuildIf(
+      b, loop.body.name, Call(b, cond, inputs)[0], inputs, run,
+      [&](Builder&, const Values& initial) { return Pick(initial, own); });
 }
 
 // For each output of `node` what replaces it, or nothing if it stays.
@@ -182,10 +201,15 @@ absl::StatusOr<Values> Tighten(Module& module, Graph& graph, const Node& node,
     HOIST_ASSIGN_OR_RETURN(*copy, Specialize(module, *function, node.types));
     copy->Prune();
   }
-  if (EffectsOf(module, loop.cond).is_pure()) HOIST_RETURN_IF_ERROR(ExtractInvariants(module, loop));
+  if (EffectsOf(module, loop.cond).is_pure())
+    HOIST_RETURN_IF_ERROR(ExtractInvariants(module, loop));
   loop.kept = NeededCarries(loop, used);
-  if (loop.kept.empty() || loop.kept.front() < kFirstCarry || loop.kept.front() >= used.size()) return Values();
-  if (loop.kept.size() + kFirstCarry == used.size() && loop.kept.back() < used.size()) return Values();
+  if (loop.kept.empty() || loop.kept.front() < kFirstCarry ||
+      loop.kept.front() >= used.size())
+    return Values();
+  if (loop.kept.size() + kFirstCarry == used.size() &&
+      loop.kept.back() < used.size())
+    return Values();
 
   Builder b(module, graph, node.name);
   const Values last = Emit(b, loop, node);

@@ -10,10 +10,10 @@
 #include "hoist/graph/status_macros.h"
 #include "hoist/graph/uses.h"
 #include "hoist/optimizer/pass.h"
+#include "hoist/optimizer/placement.h"
 #include "hoist/vectorization/loop_outputs.h"
 #include "hoist/vectorization/map_defun.h"
 #include "hoist/vectorization/map_fn.h"
-#include "hoist/optimizer/placement.h"
 
 namespace hoist {
 namespace {
@@ -79,9 +79,9 @@ class GraphVectorizer {
     const bool is_ours = is_while && loop.generated;
     LoopReport report =
         is_compiled || IsForXla(loop) ? LoopReport{.name = loop.name,
-                         .op = loop.op->name,
-                         .function = graph_.name,
-                         .reason = kCompiled}
+                                                   .op = loop.op->name,
+                                                   .function = graph_.name,
+                                                   .reason = kCompiled}
         : is_while ? HoistWhile(engine_, graph_, uses, loop, in_frames_, dead_)
                    : HoistMapDefun(engine_, graph_, loop, in_frames_);
     if (!is_ours || report.reason.empty())
@@ -120,10 +120,11 @@ class GraphVectorizer {
 absl::StatusOr<std::vector<LoopReport>> HoistAll(PassContext& context) {
   Engine engine = context.MakeEngine();
   std::vector<LoopReport> reports;
-  HOIST_RETURN_IF_ERROR(ForEachGraphAndCompiler(context.module, [&](Graph& graph, bool is_compiled) {
-GraphVectorizer(context, engine, graph, reports).Run(is_compiled);
-    return absl::OkStatus();
-  }));
+  HOIST_RETURN_IF_ERROR(ForEachGraphAndCompiler(
+      context.module, [&](Graph& graph, bool is_compiled) {
+        GraphVectorizer(context, engine, graph, reports).Run(is_compiled);
+        return absl::OkStatus();
+      }));
   return reports;
 }
 

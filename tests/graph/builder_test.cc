@@ -1,9 +1,11 @@
+#include "hoist/graph/builder.h"
+
 #include <memory>
 #include <optional>
 #include <vector>
+
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "hoist/graph/builder.h"
 #include "hoist/graph/module.h"
 #include "hoist/tests/support/text_graph.h"
 
@@ -17,7 +19,9 @@ using ::testing::Optional;
 
 class BuilderTest : public testing::Test {
  protected:
-  Value Parameter(DType dtype, Dims dims) { return graph_.AddParameter("x", {dtype, Shape(std::move(dims))}); }
+  Value Parameter(DType dtype, Dims dims) {
+    return graph_.AddParameter("x", {dtype, Shape(std::move(dims))});
+  }
 
   const proto::GraphDef def_;
   std::unique_ptr<Module> module_ = *Module::Import(def_);

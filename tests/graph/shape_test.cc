@@ -1,7 +1,9 @@
+#include "hoist/graph/shape.h"
+
 #include <cstdint>
 #include <limits>
+
 #include "gtest/gtest.h"
-#include "hoist/graph/shape.h"
 
 namespace hoist {
 
@@ -35,7 +37,8 @@ TEST(ShapeTest, MergeKnowsWhatEitherDoesAndJoinWhatBothDo) {
 
 TEST(ShapeTest, BroadcastKeepsASymbolOnlyAgainstOneOrItself) {
   EXPECT_EQ(Broadcast(Shape({kN, 1}), Shape::Vector(4)), Shape({kN, 4}));
-  EXPECT_FALSE(Broadcast(Shape::Vector(kN), Shape::Vector(kM)).dim(0).is_symbol());
+  EXPECT_FALSE(
+      Broadcast(Shape::Vector(kN), Shape::Vector(kM)).dim(0).is_symbol());
   EXPECT_TRUE(AlwaysBroadcast(Shape({kN, 1}), Shape({kN, 4})));
   EXPECT_FALSE(AlwaysBroadcast(Shape::Vector(kN), Shape::Vector(4)));
 }

@@ -1,6 +1,7 @@
 // Prints each op's largest error, for docs/unary_kernel.md.
 //
-//   tools/bazel run //tests/kernels:measure_errors -- FLOAT_SAMPLES DOUBLE_SAMPLES
+//   tools/bazel run //tests/kernels:measure_errors -- FLOAT_SAMPLES
+//   DOUBLE_SAMPLES
 
 #include <cstdint>
 #include <iostream>
@@ -14,13 +15,16 @@
 int main(int argc, char** argv) {
   uint64_t floats = 0;
   uint64_t doubles = 0;
-  if (argc != 3 || !absl::SimpleAtoi(argv[1], &floats) || !absl::SimpleAtoi(argv[2], &doubles) || floats < 2 || doubles < 2) {
+  if (argc != 3 || !absl::SimpleAtoi(argv[1], &floats) ||
+      !absl::SimpleAtoi(argv[2], &doubles) || floats < 2 || doubles < 2) {
     std::cerr << "Give the numbers of floats and of doubles to try.\n";
     return 1;
   }
   for (const std::string_view op : hoist::kUnaryOpNames) {
-    std::cout << absl::StreamFormat("| %s | %.2f | %.2f |\n", op,
-        hoist::LargestError<float>(std::string(op), floats).ulps,
-        hoist::LargestError<double>(std::string(op), doubles).ulps) << std::flush;
+    std::cout << absl::StreamFormat(
+                     "| %s | %.2f | %.2f |\n", op,
+                     hoist::LargestError<float>(std::string(op), floats).ulps,
+                     hoist::LargestError<double>(std::string(op), doubles).ulps)
+              << std::flush;
   }
 }

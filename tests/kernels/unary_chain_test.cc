@@ -1,17 +1,19 @@
+#include "hoist/kernels/unary_chain.h"
+
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <span>
 #include <string>
 #include <thread>
 #include <vector>
+
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "hoist/kernels/blocks.h"
-#include "hoist/kernels/unary_chain.h"
 #include "hoist/tests/kernels/accuracy.h"
 #include "hwy/targets.h"
-#include <span>
-#include <algorithm>
 
 namespace hoist {
 
@@ -20,18 +22,26 @@ namespace {
 using ::testing::HasSubstr;
 
 template <typename T>
-std::vector<T> Applied(const std::vector<std::string>& ops, std::vector<T> values, int threads = 1) {
-  EXPECT_TRUE(UnaryChain::Compose(ops)->Apply(values, absl::MakeSpan(values), threads).ok());
+std::vector<T> Applied(const std::vector<std::string>& ops,
+                       std::vector<T> values, int threads = 1) {
+  EXPECT_TRUE(UnaryChain::Compose(ops)
+                  ->Apply(values, absl::MakeSpan(values), threads)
+                  .ok());
   return values;
 }
 
-float AppliedTo(const std::vector<std::string>& ops, float x) { return Applied<float>(ops, {x})[0]; }
+float AppliedTo(const std::vector<std::string>& ops, float x) {
+  return Applied<float>(ops, {x})[0];
+}
 
 // The targets that are compiled in, and that this processor has.
 std::vector<int64_t> Targets() {
   std::vector<int64_t> targets;
-  for (const int64_t target : {HWY_AVX3, HWY_AVX2, HWY_SSE4, HWY_NEON, HWY_STATIC_TARGET}) {
-    if ((hwy::SupportedTargets() & target) != 0 && !std::ranges::count(targets, target)) targets.push_back(target);
+  for (const int64_t target :
+       {HWY_AVX3, HWY_AVX2, HWY_SSE4, HWY_NEON, HWY_STATIC_TARGET}) {
+    if ((hwy::SupportedTargets() & target) != 0 &&
+        !std::ranges::count(targets, target))
+      targets.push_back(target);
   }
   return targets;
 }
@@ -42,7 +52,10 @@ class TargetTest : public testing::TestWithParam<int64_t> {
   ~TargetTest() override { hwy::SetSupportedTargetsForTest(0); }
 };
 
-INSTANTIATE_TEST_SUITE_P(All, TargetTest, testing::ValuesIn(Targets()), [](const auto& test) { return hwy::TargetName(test.param); });
+INSTANTIATE_TEST_SUITE_P(All, TargetTest, testing::ValuesIn(Targets()),
+                         [](const auto& test) {
+                           return hwy::TargetName(test.param);
+                         });
 
 TEST_P(TargetTest, AppliesOpsInOrder) {
   EXPECT_EQ(AppliedTo({"Sqrt", "Sqrt"}, 81), 3);
@@ -54,13 +67,15 @@ TEST_P(TargetTest, AppliesOpsInOrder) {
 
 TEST_P(TargetTest, ErrorsAreAtMostFourUlps) {
   for (const std::string_view op : kUnaryOpNames) {
-    for (const Error error : {LargestError<float>(std::string(op), 400000), LargestError<double>(std::string(op), 100000)})
+    for (const Error error : {LargestError<float>(std::string(op), 400000),
+                              LargestError<double>(std::string(op), 100000)})
       EXPECT_LE(error.ulps, 4) << op << " of " << error.argument;
   }
 }
 
 TEST_P(TargetTest, OddFunctionsKeepTheSignOfZero) {
-  for (const char* op : {"Asin", "Asinh", "Atan", "Atanh", "Expm1", "Log1p", "Sin", "Sinh", "Sqrt", "Tan", "Tanh"}) {
+  for (const char* op : {"Asin", "Asinh", "Atan", "Atanh", "Expm1", "Log1p",
+                         "Sin", "Sinh", "Sqrt", "Tan", "Tanh"}) {
     EXPECT_TRUE(std::signbit(AppliedTo({op}, -0.0f))) << op;
     EXPECT_FALSE(std::signbit(AppliedTo({op}, 0.0f))) << op;
   }
@@ -80,8 +95,13 @@ void ExpectEveryTail(T two, T minus_four, T guard) {
       std::vector<T> output(size + 2, guard);
       std::vector<T> expected = output;
       std::fill_n(expected.begin() + 1, size, minus_four);
-      ASSERT_TRUE(chain.Apply(absl::MakeSpan(input).subspan(1), absl::MakeSpan(output).subspan(1, size)).ok());
-      ASSERT_TRUE(std::ranges::equal(std::as_bytes(std::span(output)), std::as_bytes(std::span(expected)))) << size;
+      ASSERT_TRUE(chain
+                      .Apply(absl::MakeSpan(input).subspan(1),
+                             absl::MakeSpan(output).subspan(1, size))
+                      .ok());
+      ASSERT_TRUE(std::ranges::equal(std::as_bytes(std::span(output)),
+                                     std::as_bytes(std::span(expected))))
+          << size;
     }
   }
 }
@@ -98,7 +118,9 @@ TEST_P(TargetTest, HalvesKeepTheirBitsAndRoundAfterEachOp) {
   const std::vector<Half> same = Applied({"Neg", "Neg"}, all);
   for (int bits = 0; bits < all.size(); ++bits) {
     const auto is_nan = [](int half) { return (half & 0x7FFF) > 0x7C00; };
-    ASSERT_TRUE(is_nan(bits) ? is_nan(same[bits].bits) : same[bits].bits == bits) << bits;
+    ASSERT_TRUE(is_nan(bits) ? is_nan(same[bits].bits)
+                             : same[bits].bits == bits)
+        << bits;
   }
   // e^12 is too large for a half.
   EXPECT_EQ(Applied<Half>({"Exp", "Log"}, {{0x4A00}})[0].bits, 0x7C00);
@@ -111,17 +133,23 @@ TEST(UnaryChainTest, ThreadsGiveTheSameBits) {
   const std::vector<float> alone = Applied(ops, values, 1);
   std::vector<std::jthread> callers(3);
   EXPECT_TRUE(Applied(ops, values, 0) == alone);
-  for (std::jthread& caller : callers) caller = std::jthread([&] { EXPECT_TRUE(Applied(ops, values, 4) == alone); });
+  for (std::jthread& caller : callers)
+    caller =
+        std::jthread([&] { EXPECT_TRUE(Applied(ops, values, 4) == alone); });
 }
 
 TEST(UnaryChainTest, RefusesBadArguments) {
-  EXPECT_THAT(UnaryChain::Compose({}).status().message(), HasSubstr("at least one"));
-  EXPECT_THAT(UnaryChain::Compose({"Exp", "Erf"}).status().message(), HasSubstr("'Erf'"));
+  EXPECT_THAT(UnaryChain::Compose({}).status().message(),
+              HasSubstr("at least one"));
+  EXPECT_THAT(UnaryChain::Compose({"Exp", "Erf"}).status().message(),
+              HasSubstr("'Erf'"));
   std::vector<float> values(8);
   const absl::Span all = absl::MakeSpan(values);
   const UnaryChain chain = *UnaryChain::Compose({"Exp"});
-  EXPECT_THAT(chain.Apply(all.first(3), all.last(4)).message(), HasSubstr("3 elements"));
-  EXPECT_THAT(chain.Apply(all.first(5), all.last(5)).message(), HasSubstr("overlap"));
+  EXPECT_THAT(chain.Apply(all.first(3), all.last(4)).message(),
+              HasSubstr("3 elements"));
+  EXPECT_THAT(chain.Apply(all.first(5), all.last(5)).message(),
+              HasSubstr("overlap"));
   EXPECT_THAT(values, testing::Each(0));
 }
 

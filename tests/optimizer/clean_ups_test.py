@@ -120,7 +120,11 @@ EXPECTED = [
         ["FloorDiv", "FloorMod"],
         [],
     ),
-    (body("invariant", iterate, floats(4), Uniform(POSITIVE[0]), rows(2, 0, 3), needs="batch"), ["StatelessIf"], []),
+    (
+        body("invariant", iterate, floats(4), Uniform(POSITIVE[0]), rows(2, 0, 3), needs="batch"),
+        ["StatelessIf"],
+        [],
+    ),
     (body("invariant_of_no_trips", iterate, floats(4), POSITIVE * 0, Uniform(0)), [], []),
     (
         body("invariant_in_map_fn", iterate, floats(4), POSITIVE, Uniform(2), form="map_fn"),
@@ -147,7 +151,9 @@ def test_ops(case, present, absent):
 
     def per_row(*own):
         rest = iter(own)
-        return case.function(*(shared[i] if i in shared else next(rest) for i in range(len(case.inputs))))
+        return case.function(
+            *(shared[i] if i in shared else next(rest) for i in range(len(case.inputs)))
+        )
 
     rewritten = rewrite(lambda *xs: running.map_defun(per_row, list(xs)), *arrays)
     ops = {node.op for node in tool.nodes_in(rewritten)}

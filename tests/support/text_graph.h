@@ -5,6 +5,7 @@
 
 #include <string>
 #include <string_view>
+
 #include "hoist/proto/graph.pb.h"
 
 namespace hoist {

@@ -208,7 +208,10 @@ std::string PythonPackageFolder() {
 // A library finds those that it needs from where it really is, not from a link.
 void* Open(const std::filesystem::path& path) {
   std::error_code ignored;
-  return dlopen(path.has_parent_path() ? std::filesystem::weakly_canonical(path, ignored).c_str() : path.c_str(), RTLD_LAZY);
+  return dlopen(path.has_parent_path()
+                    ? std::filesystem::weakly_canonical(path, ignored).c_str()
+                    : path.c_str(),
+                RTLD_LAZY);
 }
 
 // An empty `folder` stands for those that the system searches.
