@@ -115,9 +115,12 @@ void ExportSignature(const Graph& graph, const OpSignature& signature,
   for (int i = 0; i < graph.parameters.size(); ++i) {
     ExportArg(signature.inputs[i].name, graph.parameters[i].type(),
               *op.add_input_arg());
-    if (const AttrMap& attrs = graph.parameters[i].node()->attrs;
-        !attrs.empty())
-      AttrsToProto(attrs, *(*def.mutable_arg_attr())[i].mutable_attr());
+    // tf.saved_model.load takes a shape that is not declared here for unknown.
+    if (const Value parameter = graph.parameters[i];
+        !IsHandle(parameter.dtype()) && parameter.shape().has_rank()) {
+      AttrsToProto({{"_output_shapes", std::vector{parameter.shape()}}},
+                   *(*def.mutable_arg_attr())[i].mutable_attr());
+    }
   }
   for (int i = 0; i < graph.results.size(); ++i) {
     ExportArg(signature.outputs[i].name, graph.results[i].type(),

@@ -236,11 +236,8 @@ void Module::AddEntryPoint(Graph body, const OpSignature& model) {
   function.is_root = true;
   OpSignature& signature = *ops_[function.name];
   for (int i = 0; i < signature.inputs.size(); ++i) {
-    const Value parameter = function.body->parameters[i];
-    parameter.node()->name = signature.inputs[i].name = model.inputs[i].name;
-    if (!IsHandle(parameter.dtype()))
-      parameter.node()->attrs.Set("_output_shapes",
-                                  std::vector{parameter.shape()});
+    function.body->parameters[i].node()->name = signature.inputs[i].name =
+        model.inputs[i].name;
   }
   for (int i = 0; i < signature.outputs.size(); ++i)
     signature.outputs[i].name = model.outputs[i].name;

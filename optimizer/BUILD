@@ -14,6 +14,7 @@ hoist_library(
     hdrs = glob(["**/*.h"]),
     visibility = [
         "//benchmarks:__pkg__",
+        "//python:__subpackages__",
         "//tests:__subpackages__",
         "//tools:__subpackages__",
     ],

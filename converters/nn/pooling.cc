@@ -2,6 +2,7 @@
 
 #include "hoist/converters/nn/families.h"
 #include "hoist/converters/nn/folding.h"
+#include "hoist/vectorization/conversion_state.h"
 
 namespace hoist {
 namespace {
@@ -57,6 +58,10 @@ absl::Status ConvertMaxPoolGradWithArgmax(Conversion& c) {
 absl::Status ConvertFractionalPool(Conversion& c) {
   if (!c.Attr<bool>("deterministic"))
     return c.Decline("it draws its regions afresh for each row");
+  if (c.op() == "FractionalAvgPool" && c.state().origin == LoopKind::kWhile &&
+      !RowCount(c.rows()).known())
+    return c.Decline("its gradient needs to know the number of rows");
+  c.RequireRows();
   const Value pool = c.Reuse({Folded(c, 0)});
   return ReturnFirstBatched(c, {Unfolded(c, pool, 0)}, pool);
 }

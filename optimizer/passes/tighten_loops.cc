@@ -184,8 +184,10 @@ Values Emit(Builder& b, Loop& loop, const Node& old) {
   // run.
   const Graph& cond =
       *b.module().FindFunction(old.Attr<FunctionRef>("cond").name);
+  const Value starts = Call(b, cond, inputs)[0];
+  if (starts.type().Int() == 1) return run(b, inputs);
   return BuildIf(
-      b, loop.body.name, Call(b, cond, inputs)[0], inputs, run,
+      b, loop.body.name, starts, inputs, run,
       [&](Builder&, const Values& initial) { return Pick(initial, own); });
 }
 

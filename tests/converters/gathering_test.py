@@ -41,6 +41,8 @@ CASES = [
         Batched(ints(0, 1, 7)),
         stays="that many axes",
         gradients=False,
+        # Where its length is not known, an index is taken to be within the kernel's limit.
+        skips=("rank", "none"),
     ),
     op(
         "ScatterNd",
@@ -80,7 +82,7 @@ CASES = [
         "DynamicStitch",
         [Batched(rows([0, 1], [1, 0], [0, 1]))],
         [Batched(floats(2))],
-        stays="differ",
+        needs="batch",
     ),
     op("UnravelIndex", ints(0, 24, 3), Uniform([2, 3, 4])),
     op("UnravelIndex", ints(0, 6, dtype=np.int64), Uniform(np.array([2, 3], np.int64))),

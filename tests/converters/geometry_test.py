@@ -72,7 +72,7 @@ CASES = [
         ksizes=[1, 2, 1, 2, 1],
         strides=[1, 2, 1, 1, 1],
         padding="SAME",
-        untraceable=("rank", "none"),
+        skips=("rank", "none"),
     ),
     op("DrawBoundingBoxes", floats(*IMAGES), between(0, 1, 2, 3, 4)),
     op("DrawBoundingBoxesV2", floats(*IMAGES), between(0, 1, 2, 3, 4), Uniform(floats(2, 4)[0])),

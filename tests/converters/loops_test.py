@@ -138,9 +138,7 @@ CASES = [
         floats(),
         TRIPS,
     ),
-    case(
-        "deep", deep(6), Batched(ints(0, 9)), Batched(rows(1, 0, 2)), untraceable=("none", "rank")
-    ),
+    case("deep", deep(6), Batched(ints(0, 9)), Batched(rows(1, 0, 2)), skips=("none", "rank")),
     case("scan", lambda x: tf.scan(lambda a, b: a * 0.5 + b, x, reverse=True), floats(4, 2)),
     case(
         "gradient",

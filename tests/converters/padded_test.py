@@ -134,7 +134,7 @@ CASES = [
         lambda x: tf.reduce_sum(tf.boolean_mask(x, x[:, 0] > 0), 0),
         floats(5, 2),
         covers=("Where",),
-        untraceable=("none",),
+        skips=("none",),
     ),
     case("where", lambda x: ramp(tf.gather_nd(x, tf.where(x > 0))), floats(3, 4)),
     case("where_in_a_slice", lambda x, n: ramp(tf.where(x[:n] > 0)), floats(4), N),

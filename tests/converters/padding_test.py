@@ -46,7 +46,7 @@ CASES = [
             lambda x, i, after=after: tf.reduce_mean(tf.pad(x, [[i, after(i)]])),
             Batched(floats(3)),
             OFFSETS,
-            stays="size of its result",
+            needs="rank",
         )
         for after in (lambda i: i, lambda i: 4 - i - i)
     ),
@@ -61,8 +61,8 @@ CASES = [
         mode="REFLECT",
         stays="that many axes",
     ),
-    op("MirrorPadGrad", floats(4, 6), PADDINGS, mode="REFLECT"),
-    op("MirrorPadGrad", floats(6), WIDE_PADDINGS, mode="SYMMETRIC"),
+    op("MirrorPadGrad", floats(4, 6), PADDINGS, mode="REFLECT", needs="rank"),
+    op("MirrorPadGrad", floats(6), WIDE_PADDINGS, mode="SYMMETRIC", needs="rank"),
     op("SpaceToBatchND", floats(3, 3, 3, 2), Constant([2, 3]), PADDINGS),
     op("SpaceToBatchND", floats(2, 3), Constant(np.array([3], np.int64)), WIDE_PADDINGS),
     op("BatchToSpaceND", floats(12, 2, 3, 2), Constant([2, 3]), PADDINGS),

@@ -35,7 +35,7 @@ SAME_SHAPE = """
 """
 
 RANGE = [Uniform(-1.0), Uniform(1.5)]
-RANGES = [Uniform([-1.0, -0.5, 0.0]), Uniform([1.0, 0.5, 2.0])]
+RANGES = [Constant([-1.0, -0.5, 0.0]), Constant([1.0, 0.5, 2.0])]
 
 
 def internal(name, value, dtype, **attrs):

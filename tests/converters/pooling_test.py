@@ -79,7 +79,11 @@ CASES = [
     op("MaxPoolWithArgmax", floats(*IMAGES), include_batch_in_index=True, **FLAT),
     argmax_gradient(include_batch=False),
     argmax_gradient(include_batch=True),
-    fractional("FractionalAvgPool", FRACTIONAL),
+    # Its gradient needs to know the batch size, so where there is one to keep, it stays.
+    fractional("FractionalAvgPool", FRACTIONAL, gradients=False),
+    fractional(
+        "FractionalAvgPool", FRACTIONAL, form="map_fn", stays="its gradient", gradients=False
+    ),
     fractional("FractionalMaxPool", FRACTIONAL),
     fractional(
         "FractionalMaxPool", {"pooling_ratio": [1, 5, 7, 1]}, stays="afresh", gradients=False

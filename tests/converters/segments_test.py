@@ -49,7 +49,7 @@ SORTED_CASES = [
     op("SegmentProd", floats(4), Uniform([1, 1, 3, 3])),
     op("SegmentMax", WITH_NAN, Uniform([0, 0, 1, 1]), gradients=False),
     op("SegmentSum", floats(0, 2), Uniform([])),
-    op("SegmentSum", floats(4), Batched(SAME_END), stays="number of segments may differ"),
+    op("SegmentSum", floats(4), Batched(SAME_END), needs="batch"),
     body("same_last_id", sum_up_to_segment_3, floats(5), SORTED, needs="batch"),
 ]
 

@@ -59,7 +59,7 @@ CASES = [
         lambda x, i: tf.reduce_sum(tf.slice(x, [i], [-1])),
         floats(3),
         Batched(rows(2, 0, 1)),
-        stays="size of its slice",
+        needs="rank",
     ),
     body(
         "element",
@@ -92,7 +92,7 @@ CASES = [
         lambda x, i: tf.reduce_sum(x[i : i + 2]),
         floats(3),
         Batched(rows(2, 0, 1)),
-        stays="size of its slice",
+        needs="rank",
     ),
     op(
         "StridedSliceGrad",

@@ -12,8 +12,8 @@ from tensorflow.python.framework import kernels
 from tests.support import running
 
 PLUGIN = str(pathlib.Path("kernels/libhoist_tf_kernels.so").resolve())
-OPS = """Abs Acos Acosh Asin Asinh Atan Atanh Ceil Cos Cosh Elu Exp Expm1 Floor Inv Log
-Log1p Neg Reciprocal Relu Relu6 Rint Round Rsqrt Selu Sigmoid Sin Sinh Sqrt Square Tan Tanh""".split()  # noqa: SIM905
+OPS = """Abs Acos Acosh Asin Asinh Atan Atanh Ceil Cos Cosh Elu Exp Expm1 Floor Inv Log Log1p
+Neg Reciprocal Relu Relu6 Rint Round Rsqrt Selu Sigmoid Sin Sinh Sqrt Square Tan Tanh""".split()  # noqa: SIM905
 SPECIAL = [0, 0.5, 1, 1.5, 2.5, 6, 11, 87, 100, 1e3, 6e4, 1e7, 1e30, np.inf, np.nan]
 
 tf.load_library(PLUGIN)
@@ -22,7 +22,9 @@ tf.load_library(PLUGIN)
 def composition(x, ops):
     attrs = {"T": tf.compat.v1.AttrValue(type=x.dtype.as_datatype_enum)}
     attrs["op_names"] = tf.compat.v1.AttrValue(list={"s": [op.encode() for op in ops]})
-    return x.graph.create_op("_UnaryOpsComposition", [x], [x.dtype], attrs=attrs).outputs[0]
+    return x.graph.create_op(
+        "_UnaryOpsComposition", [x], [x.dtype], name="chain", attrs=attrs
+    ).outputs[0]
 
 
 def separately(x, ops):

@@ -128,8 +128,8 @@ EXPECTED = [
     (body("invariant_of_no_trips", iterate, floats(4), POSITIVE * 0, Uniform(0)), [], []),
     (
         body("invariant_in_map_fn", iterate, floats(4), POSITIVE, Uniform(2), form="map_fn"),
-        ["StatelessIf"],
         [],
+        ["StatelessIf"],
     ),
 ]
 test_results = as_test([case for case, _, _ in EXPECTED])

@@ -16,9 +16,13 @@ def load_schema():
 
 
 def describe(field):
-    enum = field.enum_type and {(v.name, v.number) for v in field.enum_type.values}
+
     oneof = field.containing_oneof and {f.name for f in field.containing_oneof.fields}
-    return field.number, field.type, field.label, field.has_presence, enum, oneof
+    return field.number, field.type, field.label, field.has_presence, oneof
+
+
+def enum_values(field):
+    return {(v.name, v.number) for v in field.enum_type.values} if field.enum_type else set()
 
 
 def test_every_field_matches():
@@ -36,6 +40,10 @@ def test_every_field_matches():
         seen.add(theirs.full_name)
         expected = {field.name: describe(field) for field in theirs.fields}
         assert {field.name: describe(field) for field in ours.fields} == expected, theirs.full_name
+        # Ours also has the dtypes of later versions.
+        assert all(
+            enum_values(f) <= enum_values(ours.fields_by_name[f.name]) for f in theirs.fields
+        )
         pending += [
             (f.message_type, ours.fields_by_name[f.name].message_type)
             for f in theirs.fields

@@ -42,8 +42,8 @@ class Case:
     gradients: bool = True
     # Values for the arrays among the inputs, for which both graphs must fail.
     rejects: tuple = ()
-    # The levels of KNOWLEDGE at which TensorFlow infers a wrong shape for the original.
-    untraceable: tuple = ()
+    # The levels of KNOWLEDGE to leave out, as where TensorFlow infers a wrong shape.
+    skips: tuple = ()
     # The kind of loop: a key of running.FORMS.
     form: str = "map_defun"
 
@@ -103,7 +103,7 @@ def _variants(case):
     modes = dict.fromkeys(["batch", case.needs, "none"])
     pairs = [(shapes, mix) for shapes in modes for mix in mixes]
     pairs += [(shapes, mixes[-1]) for shapes in KNOWLEDGE if shapes not in modes]
-    pairs = [(shapes, mix) for shapes, mix in pairs if shapes not in case.untraceable]
+    pairs = [(shapes, mix) for shapes, mix in pairs if shapes not in case.skips]
     return [_Variant(f"{s}_{'_'.join(map(str, mix))}", s, mix) for s, mix in pairs]
 
 

@@ -38,7 +38,10 @@ def test_generated_inputs():
 
 def test_a_difference_is_found():
     """A fixed seed gives the same numbers in each new session, but other ones in a batch."""
-    noise = mapped(lambda x: x + tf.random.uniform([2], seed=1))
+
+    def noise(rows):
+        return tf.map_fn(lambda x: x + tf.random.uniform([2], seed=1), rows, parallel_iterations=1)
+
     status, log = verify(noise, X, flags=["--batch_seeded_random"])
     assert status == 3
     assert "'output_0:0' differs" in log

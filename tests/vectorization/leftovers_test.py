@@ -38,7 +38,7 @@ CASES = [
         lambda s: tf.size(tf.strings.split(tf.strings.lower(s))) + 1,
         rows("a b", "", "c"),
         stays="StringSplit",
-        untraceable=("none",),
+        skips=("none",),
     ),
     body(
         "may_not_broadcast",

@@ -2,11 +2,11 @@
 
 _WARNINGS = ["-Wall", "-Wextra", "-Wno-sign-compare", "-Wno-missing-field-initializers", "-Wno-maybe-uninitialized"]
 
-def hoist_library(name, **kwargs):
+def hoist_library(name, copts = [], **kwargs):
     """A library whose headers are included as "hoist/<folder>/<file>.h"."""
     native.cc_library(
         name = name,
-        copts = _WARNINGS,
+        copts = _WARNINGS + copts,
         include_prefix = "hoist/" + native.package_name(),
         **kwargs
     )

@@ -8,18 +8,19 @@ def python_test(name, src, data = [], size = "large", **kwargs):
     native.sh_test(
         name = name,
         srcs = [_RUNNER],
-        args = ["-m", "pytest", "-q", "$(rootpath %s)" % src],
+        args = ["$(rootpath %s)" % _PYTHON, "-m", "pytest", "-q", "$(rootpath %s)" % src],
         data = [src, _PYTHON, "//:pyproject.toml"] + data,
         size = size,
         **kwargs
     )
 
-def python_program(name, src, data = []):
+def python_program(name, src, data = [], python = _PYTHON, **kwargs):
     native.sh_binary(
         name = name,
         srcs = [_RUNNER],
-        args = ["$(rootpath %s)" % src],
-        data = [src, _PYTHON] + data,
+        args = ["$(rootpath %s)" % python, "-P", "$(rootpath %s)" % src],
+        data = [src, python] + data,
+        **kwargs
     )
 
 # buildifier: disable=unnamed-macro

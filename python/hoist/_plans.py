@@ -1,0 +1,102 @@
+"""What the native dispatcher needs to know to run a concrete function by itself."""
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from hoist import _native, _tensorflow, nest
+
+DISPATCHER = _native.Dispatcher(_tensorflow.Runtime)
+
+
+class Plan(NamedTuple):
+    """python/native/dispatch.cc reads the fields by position."""
+
+    name: str
+    output_count: int
+    # From the list of outputs to what the call returns.
+    pack: Callable[[list[Any]], Any]
+    # For each input a tensor, or a position among the tensors of the call.
+    sources: tuple[Any, ...] = ()
+    variables: tuple[Any, ...] = ()
+    # Makes the call where a tape watches it, given the inputs and the order of gradients.
+    record: Callable[[list[Any], int], Any] | None = None
+
+
+def _packer(concrete: Any) -> Callable[[list[Any]], Any]:
+    pack: Callable[[list[Any]], Any] = concrete.function_type.pack_output
+    model = pack(concrete.outputs)
+    if list(map(id, nest.flatten(model))) != list(map(id, concrete.outputs)):
+        return pack
+    if not nest.is_nested(model):
+        return operator.itemgetter(0)
+    return functools.partial(nest.pack_sequence_as, model)
+
+
+def _bare_plan(concrete: Any) -> Plan:
+    return Plan(concrete.name.decode(), len(concrete.outputs), _packer(concrete))
+
+
+class _Taped:
+    """Runs a forward function, and leaves its backward function on the tapes."""
+
+    def __init__(self, concrete: Any, inputs: list[Any], order: int) -> None:
+        self._functions = functions = _tensorflow.TapeFunctions(concrete, inputs, order)
+        self._forward = Plan(functions.forward_name, len(functions.outputs), list)
+        self._backward = _bare_plan(functions.backward)
+        self._recorded = max(functions.trainable, default=-1) + 1
+        positions = {id(y): i for i, y in enumerate(functions.outputs)}
+        self._captures = [positions.get(id(x), x) for x in functions.backward.captured_inputs]
+        # TensorFlow does more for lists and handles.
+        self.is_simple = bool(functions.backward.outputs) and all(
+            map(_tensorflow.is_plain_tensor, functions.backward.outputs)
+        )
+
+    def __call__(self, inputs: list[Any]) -> list[Any]:
+        outputs: list[Any] = DISPATCHER.run(self._forward, inputs)
+        backward = functools.partial(self._run_backward, outputs)
+        _tensorflow.record(self._forward.name, outputs[: self._recorded], inputs, backward)
+        return outputs
+
+    def _run_backward(self, outputs: list[Any], *gradients: Any) -> Any:
+        inputs = [gradients[i] for i in self._functions.trainable]
+        runtime = _tensorflow.Runtime
+        if (
+            self.is_simple
+            and all(type(g) is runtime.tensor_type for g in inputs)
+            and runtime.has_no_tape()
+            and DISPATCHER.is_plain_eager()
+        ):
+            inputs += [outputs[x] if type(x) is int else x for x in self._captures]
+            return DISPATCHER.run(self._backward, inputs)
+        return self._functions.run_backward(outputs, gradients)
+
+
+def make_plan(
+    concrete: Any, inputs: list[Any], tensors: list[Any], allow_constants: bool
+) -> Plan | None:
+    """The plan for calls like one that had `tensors`, and gave `concrete` these inputs.
+
+    Another input comes from a default or a Python value, and is the same in each such call.
+    """
+    positions = {id(x): i for i, x in enumerate(tensors)}
+    constants = [x for x in inputs if id(x) not in positions]
+    if constants and not (allow_constants and all(map(_tensorflow.is_plain_tensor, constants))):
+        return None
+    if positions.keys() - set(map(id, inputs)) or not _tensorflow.is_just_executed(concrete):
+        return None
+    plan = _bare_plan(concrete)
+    taped: dict[int, _Taped] = {}
+
+    def record(all_inputs: list[Any], order: int) -> Any:
+        if _tensorflow.has_tangents(all_inputs):
+            return _tensorflow.call(concrete, all_inputs)
+        if order not in taped:
+            taped[order] = _Taped(concrete, all_inputs, order)
+        return plan.pack(taped[order](all_inputs)[: plan.output_count])
+
+    sources = [positions.get(id(x), x) for x in inputs] + concrete.captured_inputs
+    return plan._replace(
+        sources=tuple(sources), variables=tuple(concrete.graph.variables), record=record
+    )

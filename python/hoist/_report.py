@@ -1,0 +1,57 @@
+"""What the optimizer did, and why it did no more."""
+
+import dataclasses
+import json
+from typing import Literal
+
+
+class LoopWarning(UserWarning):
+    """Some work still runs once for each row."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Node:
+    """A node of a loop's body. One that is left in the loop has a reason."""
+
+    name: str
+    op: str
+    function: str
+    reason: str = ""
+
+
+@dataclasses.dataclass(frozen=True)
+class Loop:
+    """A loop of the input. One that is unchanged has a reason."""
+
+    name: str
+    op: str
+    function: str
+    outcome: Literal["hoisted", "partly_hoisted", "unchanged"]
+    hoisted: tuple[Node, ...]
+    left: tuple[Node, ...]
+    reason: str = ""
+
+
+@dataclasses.dataclass(frozen=True)
+class Report:
+    loops: tuple[Loop, ...]
+    # What the command prints, and what it writes for --report and --dot.
+    summary: str
+    json: str = dataclasses.field(repr=False)
+    dot: str = dataclasses.field(repr=False)
+
+    @property
+    def has_loops(self) -> bool:
+        """Whether any loop remains."""
+        return any(loop.outcome != "hoisted" for loop in self.loops)
+
+    def __str__(self) -> str:
+        return self.summary
+
+
+def parse_report(text: str, summary: str, dot: str) -> Report:
+    loops = json.loads(text)["loops"]
+    for loop in loops:
+        for nodes in ("hoisted", "left"):
+            loop[nodes] = tuple(Node(**node) for node in loop[nodes])
+    return Report(tuple(Loop(**loop) for loop in loops), summary, text, dot)

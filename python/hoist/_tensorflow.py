@@ -1,0 +1,270 @@
+"""Every use of TensorFlow's private interfaces."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import tensorflow as tf
+from tensorflow.python import pywrap_tfe
+from tensorflow.python.data.ops import dataset_ops
+from tensorflow.python.eager import backprop_util, cancellation, context, core, wrap_function
+from tensorflow.python.eager.polymorphic_function import (
+    concrete_function,
+    eager_function_run,
+    function_type_utils,
+    polymorphic_function,
+)
+from tensorflow.python.framework import composite_tensor, ops
+from tensorflow.python.ops import handle_data_util, op_selector, resource_variable_ops
+from tensorflow.python.saved_model import function_deserialization
+
+_Callable = TypeVar("_Callable", bound=Callable[..., Any])
+_THREAD = (context, "_context", "_thread_local_data")
+_CALL_OPTIONS = (*_THREAD, "function_call_options")
+
+
+def is_composite(value: Any) -> bool:
+    return isinstance(value, composite_tensor.CompositeTensor)
+
+
+class Runtime:
+    """What the native dispatcher needs. A path is an object and names of attributes."""
+
+    tensor_type = ops.EagerTensor
+    variable_type = resource_variable_ops.ResourceVariable
+    dtype_of = ops.EagerTensor._datatype_enum
+    shape_of = ops.EagerTensor._shape_tuple
+    # Paths to what must be true, and false, for a call to be nothing but its execution.
+    required = ((*_THREAD, "is_eager"), _CALL_OPTIONS)
+    forbidden = (
+        (*_THREAD, "op_callbacks"),
+        (eager_function_run, "RUN_FUNCTIONS_EAGERLY"),
+        (cancellation, "_active_context"),
+        (ops._default_graph_stack, "stack"),
+        (ops._default_graph_stack, "_global_default_graph", "_distribution_strategy_stack"),
+    )
+    execute = pywrap_tfe.TFE_Py_Execute
+    execute_paths = (
+        (context, "_context", "_context_handle"),
+        (*_THREAD, "device_name"),
+        (*_CALL_OPTIONS, "_executor_type"),
+        (*_CALL_OPTIONS, "_config_proto_serialized"),
+    )
+    has_no_tape = pywrap_tfe.TFE_Py_TapeSetIsEmpty
+    gradient_order = pywrap_tfe.TFE_Py_TapeSetPossibleGradientTypes
+    watchers = (
+        pywrap_tfe.TFE_Py_TapeVariableAccessed,
+        pywrap_tfe.TFE_Py_VariableWatcherVariableAccessed,
+    )
+
+    @staticmethod
+    def split(value: Any) -> tuple[Any, list[Any]] | None:
+        """What a trace depends on of `value`, and the tensors that it is passed as."""
+        if type(value) is Runtime.variable_type:
+            return (value.dtype, value.shape, value.trainable), [value.handle]
+        if type(value) is tf.DType:
+            return value, []
+        if not is_composite(value) or isinstance(value, tf.Variable):
+            return None
+        parts = tf.nest.flatten(value, expand_composites=True)
+        return (value._type_spec, parts) if all(map(is_plain_tensor, parts)) else None
+
+    @staticmethod
+    def translate_error(error: BaseException) -> None:
+        if isinstance(error, core._NotOkStatusException):
+            raise core._status_to_exception(error) from None
+
+
+def is_plain_tensor(value: Any) -> bool:
+    return isinstance(value, tf.Tensor) and value.dtype not in (tf.resource, tf.variant)
+
+
+class RewritingFunction(polymorphic_function.Function):  # type: ignore[misc]
+    """A tf.function whose traces go through `_rewrite` before anything runs or saves them."""
+
+    # AutoGraph calls it as it is.
+    autograph_info__ = None
+
+    def _rewrite(self, concrete: Any) -> Any:
+        raise NotImplementedError
+
+    def _get_concrete_function_garbage_collected(self, *args: Any, **kwargs: Any) -> Any:
+        traced = super()._get_concrete_function_garbage_collected(*args, **kwargs)
+        if not hasattr(traced, "_hoisted"):
+            rewritten = self._rewrite(traced)
+            traced._hoisted = None if rewritten is traced else rewritten
+        return traced._hoisted or traced
+
+    def _resolve(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Any, list[Any]]:
+        """The concrete function for a call, and its inputs without the captured ones."""
+        bound = function_type_utils.canonicalize_function_inputs(
+            args, kwargs, self._function_type, self._default_values, self._is_pure
+        )
+        concrete = self._get_concrete_function_garbage_collected(*bound.args, **bound.kwargs)
+        signature = concrete.function_type
+        return concrete, signature.unpack_inputs(signature.bind(*bound.args, **bound.kwargs))
+
+    def _call(self, /, *args: Any, **kwargs: Any) -> Any:
+        try:
+            concrete, inputs = self._resolve(args, kwargs)
+        except op_selector.UnliftableError:
+            # A variable starts from an argument, so only the first trace can initialize it.
+            return self._concrete_variable_creation_fn(*args, **kwargs)
+        return call(concrete, inputs + concrete.captured_inputs)
+
+
+def call(concrete: Any, all_inputs: list[Any]) -> Any:
+    count = len(all_inputs) - len(concrete.captured_inputs)
+    return concrete._call_flat(all_inputs[:count], all_inputs[count:])
+
+
+def is_just_executed(concrete: Any) -> bool:
+    """Whether a call needs nothing but fixed captures before it, and nothing after."""
+    return (
+        not any(map(callable, concrete._captured_inputs))
+        and all(map(is_plain_tensor, concrete.outputs))
+        and all(type(v) is Runtime.variable_type for v in concrete.graph.variables)
+        and not concrete._attrs.get("_XlaMustCompile")
+    )
+
+
+def trace(function: Callable[..., Any], *specs: Any) -> Any:
+    """A concrete function. Unless this is inside another trace, it may create variables."""
+    return tf.function(function, autograph=False).get_concrete_function(*specs)
+
+
+def hide_from_autograph(function: _Callable) -> _Callable:
+    """Unlike `do_not_convert`, this leaves AutoGraph on for the user's code that it calls."""
+    vars(function)["autograph_info__"] = None
+    return function
+
+
+def with_autograph(function: Callable[..., Any]) -> Any:
+    """Converted by AutoGraph, unless the trace around it has that turned off."""
+    return tf.__internal__.autograph.tf_convert(
+        function, tf.__internal__.autograph.control_status_ctx()
+    )
+
+
+def export(concrete: Any) -> Any:
+    """A FunctionDefLibrary of `concrete` and all that it calls, with their shapes."""
+    graph = tf.Graph()
+    concrete.add_to_graph(graph)
+    library = graph.as_graph_def(add_shapes=True).library
+    (function,) = (f for f in library.function if f.signature.name == concrete.name.decode())
+    for argument, placeholder in zip(function.signature.input_arg, concrete.inputs, strict=True):
+        if placeholder.dtype == tf.resource and not argument.handle_data:
+            for held in handle_data_util.get_resource_handle_data(placeholder).shape_and_type:
+                argument.handle_data.add(dtype=held.dtype, shape=held.shape)
+    return library
+
+
+def restore(library: Any, original: Any) -> Any:
+    """The function of `library` that stands for `original`, with its signature and captures."""
+    graph = function_deserialization.load_function_def_library(library)[
+        original.name.decode()
+    ].graph
+    graph.structured_input_signature = original.structured_input_signature
+    graph.structured_outputs = original.function_type.pack_output(graph.outputs)
+    graph.variables = original.graph.variables
+    for ours, theirs in zip(
+        graph.inputs + graph.outputs, original.inputs + original.outputs, strict=True
+    ):
+        ours.set_shape(theirs.shape)
+        handle_data_util.copy_handle_data(theirs, ours)
+    captured = original.captured_inputs
+    for outside, inside in zip(
+        captured, graph.inputs[len(graph.inputs) - len(captured) :], strict=True
+    ):
+        graph.replace_capture(outside, inside)
+    restored = concrete_function.ConcreteFunction.from_func_graph(
+        graph, original.function_type, original._attrs, shared_func_graph=False
+    )
+    restored.set_external_captures(original._captured_inputs)
+    restored._arg_keywords = original._arg_keywords
+    restored._num_positional_args = original._num_positional_args
+    # The Python functions that it calls live as long as the graph that they were traced in.
+    graph._traced_as = original.graph
+    return restored
+
+
+class TapeFunctions:
+    """The forward and the backward function of `concrete`, for one order of gradients."""
+
+    def __init__(self, concrete: Any, inputs: list[Any], order: int) -> None:
+        selected = concrete._select_forward_and_backward_functions(inputs, order, True)
+        self.forward_name: str = selected.forward()[0].name.decode()
+        self._functions = selected._functions
+        self.backward = self._functions._backward
+        self.outputs: list[Any] = self._functions._forward_graph.outputs
+        wanted = len(self.backward.inputs) - len(self.backward.captured_inputs)
+        # The positions of the outputs whose gradients `backward` takes.
+        self.trainable = [i for i, y in enumerate(self.outputs) if backprop_util.IsTrainable(y)][
+            :wanted
+        ]
+
+    def run_backward(self, outputs: list[Any], gradients: Sequence[Any]) -> Any:
+        wrapped, _ = self._functions._wrap_backward_function(
+            self._functions._forward_graph, self.backward, outputs
+        )
+        return wrapped(*gradients)
+
+
+def has_tangents(inputs: list[Any]) -> bool:
+    """Whether forward-mode differentiation follows any of `inputs`."""
+    return bool(pywrap_tfe.TFE_Py_PackJVPs(inputs)[0])
+
+
+def record(name: str, outputs: list[Any], inputs: list[Any], backward: Callable[..., Any]) -> None:
+    pywrap_tfe.TFE_Py_TapeSetRecordOperation(name, outputs, inputs, backward, None)
+
+
+def to_tensors(value: Any, batched: bool) -> list[Any]:
+    """The tensors that hold `value`, with its rows along axis 0 if it is `batched`."""
+    spec = tf.type_spec_from_value(value)
+    return list(spec._to_batched_tensor_list(value) if batched else spec._to_tensor_list(value))
+
+
+def from_tensors(spec: Any, tensors: list[Any]) -> Any:
+    return spec._from_compatible_tensor_list(tensors)
+
+
+def batched_spec(spec: Any, rows: int | None) -> Any:
+    return spec._batch(rows)
+
+
+def row_spec(spec: Any) -> Any:
+    return spec._unbatch()
+
+
+def dataset_graph(dataset: Any) -> Any:
+    ignore = tf.data.experimental.ExternalStatePolicy.IGNORE
+    data = dataset._as_serialized_graph(external_state_policy=ignore)
+    return tf.compat.v1.GraphDef.FromString(data.numpy())
+
+
+def dataset_functions(dataset: Any) -> dict[str, Any]:
+    """The concrete functions of all stages, by name."""
+    functions = {}
+    stages = [dataset]
+    while stages:
+        stage = stages.pop()
+        stages += stage._inputs()
+        functions |= {f.function.name.decode(): f.function for f in stage._functions()}
+    return functions
+
+
+def dataset_from_graph(graph_def: Any, feeds: dict[str, Any], output: str, like: Any) -> Any:
+    with tf.device("CPU"):
+        build = wrap_function.function_from_graph_def(graph_def, list(feeds), output)
+        dataset = dataset_ops.UnaryUnchangedStructureDataset(like, build(*feeds.values()))
+    # It keeps the functions of the graph registered.
+    dataset._built_by = build
+    return dataset
+
+
+unique_number: Callable[[], int] = ops.uid
+
+
+def decorate(target: Callable[..., Any], wrapper: Any) -> Any:
+    """Gives `wrapper` the name, the documentation and the signature of `target`."""
+    return tf.__internal__.decorator.make_decorator(target, wrapper, "hoist.function")

@@ -1,0 +1,7 @@
+load("//tools/build_defs:python.bzl", "python_tests")
+
+python_tests(data = [
+    "service.py",
+    "//examples:graphs",
+    "//python",
+])
