@@ -44,7 +44,7 @@ def measure(graph: Any, runs: int = 3) -> tuple[float, float]:
 
 
 def vectorized_map_seconds(nodes: int) -> float:
-    """From the end of tracing the body of `large_graphs.with_nodes` to the end of its conversion."""
+    """Its conversion alone, of the body that `large_graphs.with_nodes` has."""
     moments = []
 
     def body(row: Any) -> Any:
@@ -67,9 +67,7 @@ def vectorized_map_seconds(nodes: int) -> float:
 def main() -> None:
     ours, _ = measure(large_graphs.with_nodes(10_000), runs=15)
     theirs = statistics.median(vectorized_map_seconds(10_000) for _ in range(3))
-    print(
-        f"10,000 nodes: {ours * 1e3:.0f} ms, {theirs / ours:.1f} times as fast as tf.vectorized_map converts"
-    )
+    print(f"10,000 nodes: {ours * 1e3:.0f} ms; tf.vectorized_map takes {theirs / ours:.1f}x")
 
     timing.print_header("From 10,000 to 100,000", "Time grows by", "Memory grows by")
     for name, make in large_graphs.GROWING.items():

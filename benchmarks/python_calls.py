@@ -12,6 +12,10 @@ import hoist
 from benchmarks import timing
 
 
+def product(a: Any, b: Any) -> Any:
+    return a @ b
+
+
 def with_gradient(function: Callable[..., Any], x: Any) -> Any:
     with tf.GradientTape() as tape:
         tape.watch(x)
@@ -21,7 +25,7 @@ def with_gradient(function: Callable[..., Any], x: Any) -> Any:
 
 def calls() -> None:
     x = tf.constant([[1.0, 2.0], [3.0, 4.0]])
-    functions = {"tf": tf.function(lambda a, b: a @ b), "hoist": hoist.function(lambda a, b: a @ b)}
+    functions = {"tf": tf.function(product), "hoist": hoist.function(product)}
     uses: dict[str, Callable[[Any], Any]] = {
         "Call": lambda f: f(x, x),
         "Forward and backward": lambda f: with_gradient(f, x),

@@ -55,7 +55,7 @@ PEAK = """
 import re, sys, time, numpy as np, tensorflow as tf
 from tests.support import running
 graph = tf.compat.v1.GraphDef.FromString(sys.stdin.buffer.read())
-kilobytes = lambda field: int(re.search(field + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
+kilobytes = lambda key: int(re.search(key + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
 before, start = kilobytes("VmRSS"), time.perf_counter()
 running.evaluate(graph, np.ones((8192, 256), np.float32))
 print((kilobytes("VmHWM") - before) // 1024, time.perf_counter() - start)

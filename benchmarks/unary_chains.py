@@ -84,7 +84,8 @@ def main() -> None:
     large = []
     for (length, size), runs in cases.items():
         seconds = timing.race(
-            runs | {"memcpy": copies(size), "ours": prepare(fused, length, size, threads)}, rounds=7
+            runs | {"memcpy": copies(size), "ours": prepare(fused, length, size, threads)},
+            rounds=15,
         )
         timing.print_row(
             length, f"{size:,}", *(seconds[name] / seconds["ours"] for name in [*stock, "memcpy"])

@@ -15,7 +15,7 @@
 #define HWY_TARGET_INCLUDE "kernels/blocks.cc"
 #include "hwy/foreach_target.h"
 // These must come after it.
-#include "hoist/kernels/math-inl.h"
+#include "hoist/kernels/avx512-inl.h"
 #include "hwy/cache_control.h"
 #include "hwy/highway.h"
 
@@ -25,7 +25,7 @@ namespace {
 
 // Short enough that the next block arrives from memory while all ops run on
 // this one, and long enough to hide the call of each.
-constexpr size_t kBlockBytes = 2048;
+constexpr size_t kBlockBytes = 1024;
 
 // `size` is a whole number of vectors. `next` is memory to fetch meanwhile.
 template <typename T>
@@ -40,23 +40,40 @@ void ApplyOp(const T* input, T* output, size_t size, const T* next) {
   }
 }
 
-#define HOIST_STEP(op) ApplyOp<T, Math<T>::op>,
+template <Vec<float> (*op)(Vec<float>)>
+HWY_INLINE Vec<float> ThenRelu(Vec<float> x) {
+  return Math<float>::Relu(op(x));
+}
+
+#define HOIST_STEP(op) ApplyOp<T, BestMath<T>::op>,
 template <typename T>
 constexpr Step<T> kSteps[] = {HOIST_UNARY_OPS(HOIST_STEP)};
 #undef HOIST_STEP
 
-// Works on `size` elements, a whole number of vectors, of which `ahead` further
-// ones are as many that may be fetched.
+// Relu is one instruction, and the commonest op, so it gets no pass of its own.
+#define HOIST_STEP(op) ApplyOp<float, ThenRelu<BestMath<float>::op>>,
+constexpr Step<float> kStepsWithRelu[] = {HOIST_UNARY_OPS(HOIST_STEP)};
+#undef HOIST_STEP
+constexpr auto kRelu = std::ranges::find(kUnaryOpNames, "Relu") - kUnaryOpNames;
+
+// Works on `size` elements, a whole number of vectors, and fetches those that
+// lie `ahead` further on.
 template <typename T>
 void RunBlock(absl::Span<const uint8_t> ops, const T* input, T* output,
               size_t size, size_t ahead) {
   HWY_ALIGN T block[kBlockBytes / sizeof(T)];
-  for (size_t i = 0; i < ops.size(); ++i) {
-    const bool is_last = i + 1 == ops.size();
-    kSteps<T>[ops[i]](i == 0 ? input : block, is_last ? output : block, size,
-                      i == 0    ? input + ahead
-                      : is_last ? output + ahead
-                                : block);
+  const T* from = input;
+  for (size_t i = 0; i < ops.size(); from = block) {
+    Step<T> step = kSteps<T>[ops[i++]];
+    if constexpr (std::is_same_v<T, float>) {
+      if (i < ops.size() && ops[i] == kRelu)
+        step = kStepsWithRelu[ops[i++ - 1]];
+    }
+    T* const to = i == ops.size() ? output : block;
+    step(from, to, size,
+         from == input  ? input + ahead
+         : to == output ? output + ahead
+                        : block);
   }
 }
 
@@ -104,12 +121,13 @@ template <typename T>
 void Run(absl::Span<const uint8_t> ops, const T* input, T* output,
          size_t size) {
   constexpr size_t kBlock = kBlockBytes / sizeof(T);
+  constexpr size_t kAhead = 4 * kBlock;
   const hn::ScalableTag<std::conditional_t<std::is_same_v<T, Half>, float, T>>
       d;
   const size_t whole = size - size % Lanes(d);
   for (size_t i = 0; i < whole; i += kBlock) {
     RunBlock(ops, input + i, output + i, std::min(kBlock, whole - i),
-             whole - i >= 2 * kBlock ? kBlock : 0);
+             whole - i >= kAhead + kBlock ? kAhead : 0);
   }
   if (whole == size) return;
   T tail[MaxLanes(d)] = {};

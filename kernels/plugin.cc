@@ -92,7 +92,7 @@ void* Create(void* construction) {
 
 template <typename T>
 void Compute(void* kernel, void* context) {
-  const auto status = NewStatus();
+  thread_local const auto status = NewStatus();
   void* input = nullptr;
   tf.input(context, 0, &input, status.get());
   if (tf.code(status.get()) != 0) return tf.fail(context, status.get());

@@ -26,8 +26,8 @@ class Plan(NamedTuple):
 
 def _packer(concrete: Any) -> Callable[[list[Any]], Any]:
     pack: Callable[[list[Any]], Any] = concrete.function_type.pack_output
-    model = pack(concrete.outputs)
-    if list(map(id, nest.flatten(model))) != list(map(id, concrete.outputs)):
+    model = pack(_tensorflow.results(concrete))
+    if list(map(id, nest.flatten(model))) != list(map(id, _tensorflow.results(concrete))):
         return pack
     if not nest.is_nested(model):
         return operator.itemgetter(0)
@@ -35,7 +35,11 @@ def _packer(concrete: Any) -> Callable[[list[Any]], Any]:
 
 
 def _bare_plan(concrete: Any) -> Plan:
-    return Plan(concrete.name.decode(), len(concrete.outputs), _packer(concrete))
+    return Plan(
+        concrete.name.decode(),
+        len(_tensorflow.results(concrete)),
+        _packer(concrete),
+    )
 
 
 class _Taped:

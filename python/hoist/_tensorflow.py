@@ -117,11 +117,16 @@ def call(concrete: Any, all_inputs: list[Any]) -> Any:
     return concrete._call_flat(all_inputs[:count], all_inputs[count:])
 
 
+def results(concrete: Any) -> list[Any]:
+    """The outputs of its graph, without those that gradients have added."""
+    return list(concrete.outputs[: len(concrete.function_type.flat_outputs)])
+
+
 def is_just_executed(concrete: Any) -> bool:
     """Whether a call needs nothing but fixed captures before it, and nothing after."""
     return (
         not any(map(callable, concrete._captured_inputs))
-        and all(map(is_plain_tensor, concrete.outputs))
+        and all(map(is_plain_tensor, results(concrete)))
         and all(type(v) is Runtime.variable_type for v in concrete.graph.variables)
         and not concrete._attrs.get("_XlaMustCompile")
     )

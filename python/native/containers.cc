@@ -36,6 +36,11 @@ State& GetState() {
   return *kState;
 }
 
+bool IsPlainLeaf(const PyTypeObject* type) {
+  return type == &PyLong_Type || type == &PyFloat_Type ||
+         type == &PyUnicode_Type || type == Py_TYPE(Py_None);
+}
+
 bool IsNamedTuple(nb::handle object) {
   if (!nb::isinstance(object,
                       nb::handle(reinterpret_cast<PyObject*>(&PyTuple_Type))))
@@ -103,6 +108,7 @@ Kind KindOf(nb::handle object) {
   if (exact == &PyList_Type) return Kind::kList;
   if (exact == &PyTuple_Type) return Kind::kTuple;
   if (exact == &PyDict_Type) return Kind::kDict;
+  if (IsPlainLeaf(exact)) return Kind::kLeaf;
 
   auto& kinds = GetState().kinds;
   const nb::handle type = object.type();
@@ -125,7 +131,8 @@ void RegisterType(nb::handle type, nb::callable flatten,
     throw nb::type_error("Only a class can be registered.");
   const auto* exact = reinterpret_cast<PyTypeObject*>(type.ptr());
   if (exact == &PyList_Type || exact == &PyTuple_Type ||
-      exact == &PyDict_Type || GetState().registered.contains(type)) {
+      exact == &PyDict_Type || IsPlainLeaf(exact) ||
+      GetState().registered.contains(type)) {
     throw nb::value_error(
         nb::str("{} is registered already.").format(type).c_str());
   }
@@ -155,7 +162,8 @@ Container::Container(nb::handle object, Kind kind)
         PySequence_Tuple(nb::object(parts[is_registered ? 0 : 1]).ptr()));
     context_ = parts[is_registered ? 1 : 0];
   } else {
-    children_ = Checked(PySequence_Tuple(object.ptr()));
+    children_ = Checked(kind == Kind::kList ? PyList_AsTuple(object.ptr())
+                                            : PySequence_Tuple(object.ptr()));
   }
   if (Py_EnterRecursiveCall(" in a structure, which may contain itself") != 0)
     throw nb::python_error();

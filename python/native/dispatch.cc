@@ -98,10 +98,13 @@ class Dispatcher {
   // Executes the function of `plan` on all of its inputs, and packs its
   // outputs.
   nb::object Run(nb::handle plan, nb::handle inputs) const {
+    // Each attr takes TensorFlow some microseconds, so a default one is left
+    // out.
     const nb::object executor = Current(kExecutor);
-    const nb::tuple attrs = nb::make_tuple(
-        executor_name_, executor.is_none() ? nb::object(nb::str("")) : executor,
-        config_name_, Current(kConfig));
+    const nb::tuple attrs =
+        IsTrue(executor) ? nb::make_tuple(config_name_, Current(kConfig),
+                                          executor_name_, executor)
+                         : nb::make_tuple(config_name_, Current(kConfig));
     nb::object outputs;
     try {
       outputs =

@@ -19,7 +19,11 @@ template <typename... Arguments>
 
 void AppendLeaves(nb::handle structure, nb::list& leaves) {
   const Kind kind = KindOf(structure);
-  if (kind == Kind::kLeaf) return leaves.append(structure);
+  if (kind == Kind::kLeaf) {
+    if (PyList_Append(leaves.ptr(), structure.ptr()) != 0)
+      throw nb::python_error();
+    return;
+  }
   const Container container(structure, kind);
   for (size_t i = 0; i < container.size(); ++i)
     AppendLeaves(container[i], leaves);

@@ -63,6 +63,10 @@ TEST_P(TargetTest, AppliesOpsInOrder) {
   EXPECT_FLOAT_EQ(AppliedTo({"Cos", "Acos"}, 0.5), 0.5);
   EXPECT_FLOAT_EQ(AppliedTo({"Tanh", "Relu"}, 0.5), std::tanh(0.5f));
   EXPECT_EQ(AppliedTo({"Relu6"}, 11), 6);
+  EXPECT_EQ(AppliedTo({"Tanh"}, 50), 1);
+  EXPECT_EQ(AppliedTo({"Sigmoid"}, 50), 1);
+  EXPECT_EQ(AppliedTo({"Sigmoid"}, 0), 0.5);
+  EXPECT_EQ(AppliedTo({"Log", "Exp"}, 1), 1);
 }
 
 TEST_P(TargetTest, ErrorsAreAtMostFourUlps) {

@@ -2,6 +2,7 @@
 
 import argparse
 import collections
+import gc
 import random
 import sys
 
@@ -32,6 +33,8 @@ def with_own_function_names(graph_def):
     return graph_def
 
 
+# The bodies have no Python control flow, and converting them takes time.
+@tf.autograph.experimental.do_not_convert
 def compare(seed):
     """Raises if the rewrite differs, and otherwise says what kind of case this was."""
     rng = random.Random(-seed)
@@ -86,6 +89,7 @@ def main():
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
     args = parser.parse_args()
+    gc.freeze()
     counts = collections.Counter()
     for seed in range(args.first, args.first + args.count):
         try:
