@@ -131,6 +131,10 @@ absl::Status ReadMessage(const std::string& path, Format format,
     return absl::ErrnoToStatus(errno, absl::StrCat("cannot read ", name));
   io::FileInputStream stream(descriptor, kBlockSize);
   stream.SetCloseOnDelete(true);
+  if (struct stat file{};
+      fstat(descriptor, &file) == 0 && file.st_size > INT_MAX)
+    return absl::OutOfRangeError(absl::StrCat(
+        name, ": it is over 2 GB, which is more than a message can hold"));
   const absl::Status parsed = Parse(stream, name, format, message);
   if (stream.GetErrno() != 0)
     return absl::ErrnoToStatus(stream.GetErrno(),

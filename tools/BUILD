@@ -4,6 +4,7 @@ load("//tools/build_defs:python.bzl", "python_program")
 exports_files([
     "environment",
     "generate_op_defs.py",
+    "generate_op_table.py",
 ])
 
 hoist_binary(
@@ -22,4 +23,10 @@ hoist_binary(
 python_program(
     name = "generate_op_defs",
     src = "generate_op_defs.py",
+)
+
+python_program(
+    name = "generate_op_table",
+    src = "generate_op_table.py",
+    data = [":optimize_graph"],
 )

@@ -134,6 +134,13 @@ def test_bad_flags(folder, flag, message):
     assert not (folder / "out.pb").exists()
 
 
+def test_a_file_over_the_limit(folder):
+    with open(folder / "huge.pb", "wb") as file:
+        file.truncate(2**31)
+    done = tool.run("--input=huge.pb", "--output=out.pb")
+    assert (done.returncode, b"over 2 GB" in done.stderr) == (1, True)
+
+
 def test_strict_writes_nothing(folder):
     before = set(folder.iterdir())
     done = tool.run("--input=stubborn.pb", "--output=out.pb", "--strict", "--report=report.json")

@@ -1,0 +1,10 @@
+load("//tools/build_defs:python.bzl", "python_tests")
+
+python_tests(data = [
+    "//:README.md",
+    "//docs",
+    "//examples:custom_converter",
+    "//examples:graphs",
+    "//python",
+    "//tools:generate_op_table.py",
+])
