@@ -15,7 +15,7 @@ namespace hoist {
 namespace {
 
 // Calls with ever new constants could otherwise take exponential time.
-constexpr int kMaxSpecializations = 32;
+constexpr size_t kMaxSpecializations = 32;
 
 // Merges in the shapes that TensorFlow recorded in `attr`.
 void ApplyHints(const Node& node, std::string_view attr,

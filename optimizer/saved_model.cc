@@ -88,7 +88,7 @@ absl::StatusOr<Report> OptimizeAll(proto::SavedModel& model,
 absl::StatusOr<std::string> ReadSavedModel(const fs::path& folder,
                                            proto::SavedModel& model) {
   std::error_code error;
-  for (const std::string name : {"saved_model.pb", "saved_model.pbtxt"}) {
+  for (const char* name : {"saved_model.pb", "saved_model.pbtxt"}) {
     if (!fs::exists(folder / name, error)) continue;
     HOIST_RETURN_IF_ERROR(
         ReadMessage((folder / name).string(), *FormatOf(name), model));

@@ -13,7 +13,7 @@ PAGE = """# Supported ops
 {count} ops have a converter. This page is generated from the registry, which `--list_ops` prints.
 
 An operand is *uniform* if all rows share it. An op whose operands are all uniform needs no
-converter, and runs once. Some converters also need to know a rank or a size; the report then says so.
+converter, and runs once. Some converters also need to know a rank or a size; the report says so.
 
 | Condition | Ops |
 |---|---|

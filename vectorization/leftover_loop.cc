@@ -244,6 +244,7 @@ absl::Status EmitLeftoverLoop(Engine& engine, LoopKind origin,
                               Value rows, Node& done,
                               BatchedFunction& batched) {
   std::vector<Node*> roots;
+  roots.reserve(batched.graph.results.size());
   for (const Value result : batched.graph.results)
     roots.push_back(result.node());
   for (const ControlOutput& output : batched.graph.control_outputs)

@@ -8,8 +8,10 @@
 namespace hoist {
 
 const TensorType& ContentOf(const TensorType& type) {
-  const HandleType* optional = OptionalOf(type);
-  return optional == nullptr ? type : ContentOf(optional->item);
+  const TensorType* content = &type;
+  while (const HandleType* optional = OptionalOf(*content))
+    content = &optional->item;
+  return *content;
 }
 
 std::vector<TensorType> HeldTypes(const TensorType& type, Form form, Dim rows) {

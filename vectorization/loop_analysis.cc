@@ -65,7 +65,7 @@ absl::Status AssignRoles(const Node& loop, MapLoop& map) {
 }
 
 absl::Status FindLimits(Module& module, MapLoop& map) {
-  const absl::Status unknown = absl::UnimplementedError(
+  absl::Status unknown = absl::UnimplementedError(
       "its condition does not compare a counter from 0 with a fixed limit");
   Graph& condition = map.limits;
   if (condition.results.size() != 1 || !EffectsOf(module, condition).is_pure())
@@ -92,6 +92,7 @@ absl::Status FindLimits(Module& module, MapLoop& map) {
   }
   condition.control_outputs.clear();
   std::vector<Node*> limits;
+  limits.reserve(condition.results.size());
   for (const Value limit : condition.results) limits.push_back(limit.node());
   const std::vector<bool> needed = condition.Ancestors(limits);
   for (int i = 0; i < map.roles.size(); ++i) {
@@ -123,6 +124,7 @@ int ParameterOf(Value value) {
 std::vector<int> KeepUsedParameters(Graph& function) {
   const std::vector<Value> all = std::exchange(function.parameters, {});
   std::vector<Node*> roots;
+  roots.reserve(function.results.size());
   for (const Value result : function.results) roots.push_back(result.node());
   for (const ControlOutput& output : function.control_outputs)
     roots.push_back(output.node);

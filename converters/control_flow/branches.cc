@@ -178,6 +178,7 @@ std::vector<Lifted> RunOnRows(Conversion& c, const BatchedFunction& branch,
                               Value indices, const std::vector<int>& merged) {
   const BatchRequest request = RequestFor(c, 1);
   std::vector<Form> forms;
+  forms.reserve(merged.size());
   for (const int i : merged) forms.push_back(Batch::DenseForm(c.OutputType(i)));
   const auto emit = [&](bool has_rows, Builder& b, const Values& parameters) {
     ValueReader reader(parameters);

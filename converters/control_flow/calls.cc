@@ -79,6 +79,7 @@ absl::Status ConvertMapDefun(Conversion& c) {
       c.Op("FloorDiv", {c.Range(0, pairs), c.Op("Maximum", {inner_rows, 1})});
 
   std::vector<Lifted> arguments;
+  arguments.reserve(c.num_inputs());
   for (int i = 0; i < c.num_inputs(); ++i) {
     arguments.push_back(
         i < sliced

@@ -86,7 +86,7 @@ class Sum {
     const int64_t count = shape.NumElements().value();
     if (!split || index >= count) return false;
     const int64_t runs =
-        Shape(Subrange(shape.dims(), 0, *split)).NumElements().value();
+        Shape(Subrange(shape.dims(), 0, split)).NumElements().value();
     const int64_t run = index / (count / runs);
     int64_t place = index % (count / runs);
     for (const Value input : node.inputs) {
@@ -141,9 +141,9 @@ void Pad(ShapeContext& c) {
 
 // The size of a block along each spatial axis, if the input has those axes.
 std::optional<Dims> BlockShape(ShapeContext& c) {
-  const std::optional<Dims> block =
-      c.num_inputs() == 3 ? c.Elements(1)
-                          : Dims(2, c.Attr<int64_t>("block_size"));
+  std::optional<Dims> block = c.num_inputs() == 3
+                                  ? c.Elements(1)
+                                  : Dims(2, c.Attr<int64_t>("block_size"));
   if (block && std::ssize(*block) < c.In(0).rank()) return block;
   c.Set(Shape::OfRank(c.In(0).rank()));
   return std::nullopt;

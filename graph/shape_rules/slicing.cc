@@ -107,7 +107,7 @@ Shape Gathered(const Shape& params, const Shape& indices,
   if (!index)
     return Shape::OfRank(params.rank() + indices.rank() - 1 - batch_dims);
   return Shape(
-      Concatenate({Subrange(params.dims(), 0, *index),
+      Concatenate({Subrange(params.dims(), 0, index),
                    Subrange(indices.dims(), static_cast<int>(batch_dims)),
                    Subrange(params.dims(), *index + 1)}));
 }

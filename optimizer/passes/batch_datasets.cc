@@ -181,6 +181,7 @@ class DatasetBatcher {
                          .forms = std::vector(elements.size(), Form::kBatched),
                          .map_shapes = std::vector<Shape>()};
     std::vector<TensorType> parameters;
+    parameters.reserve(elements.size());
     for (const TensorType& element : elements)
       parameters.push_back({element.dtype, element.shape.Batched(rows)});
     for (const Value capture : stage.captures()) {
@@ -201,7 +202,7 @@ class DatasetBatcher {
           "its function does not return the types that it declares");
     HOIST_RETURN_IF_ERROR(ReportBody(*body, report));
     Builder b(module_, graph_);
-    const FunctionRef function = BuildFunction(
+    FunctionRef function = BuildFunction(
         b, body->graph.name, parameters, [&](Builder& inner, Values values) {
           values.insert(values.begin(), inner.DimOf(values[0], 0));
           std::vector<Node*> controls;
@@ -255,7 +256,7 @@ class DatasetBatcher {
       shapes.push_back(element.shape.Batched(declared_rows));
     }
     const auto restage = [&](const Node& model, std::string_view op,
-                             Values inputs, const AttrMap& changes) {
+                             const Values& inputs, const AttrMap& changes) {
       AttrMap attrs = {{"output_types",
                         stage.batch->Attr<std::vector<DType>>("output_types")},
                        {"output_shapes", batch_shapes}};

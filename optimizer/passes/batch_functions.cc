@@ -22,6 +22,7 @@ constexpr char kOrigin[] = "_hoist_batched_from";
 absl::StatusOr<std::vector<Form>> ArgumentForms(
     const Graph& function, const std::vector<std::string>& uniform_args) {
   std::vector<Form> forms;
+  forms.reserve(function.parameters.size());
   for (const Value parameter : function.parameters)
     forms.push_back(IsHandle(parameter.dtype()) ? Form::kUniform
                                                 : Form::kBatched);

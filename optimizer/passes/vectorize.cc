@@ -63,7 +63,7 @@ class GraphVectorizer {
 
   Uses FindUses() const {
     std::vector<Node*> roots = context_.RootsOf(graph_);
-    const Uses with_strays(graph_, roots);
+    Uses with_strays(graph_, roots);
     if (std::erase_if(roots, [&](const Node* node) {
           return !context_.preserved.named.contains(node->name) &&
                  IsStrayIdentity(with_strays, *node);

@@ -249,7 +249,7 @@ def dataset_graph(dataset: Any) -> Any:
 
 def dataset_functions(dataset: Any) -> dict[str, Any]:
     """The concrete functions of all stages, by name."""
-    functions = {}
+    functions: dict[str, Any] = {}
     stages = [dataset]
     while stages:
         stage = stages.pop()

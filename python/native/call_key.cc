@@ -18,7 +18,7 @@ bool CallKey::Add(nb::handle value) {
   }
   if (value.is_none() || PyBool_Check(object) || PyLong_CheckExact(object) ||
       PyUnicode_CheckExact(object) || PyBytes_CheckExact(object)) {
-    Put('v', Py_TYPE(object));
+    Put('v', PyBool_Check(object) ? 1 : 0);
     objects_.append(value);
     return true;
   }

@@ -1,7 +1,6 @@
 // The optimizer on serialized messages.
 
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -25,7 +24,7 @@ std::string ToString(const nb::bytes& bytes) {
 }
 
 // Names in a graph need not be UTF-8.
-nb::object ToText(std::string_view text) {
+nb::object ToText(const std::string& text) {
   return nb::steal(
       PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
 }
@@ -58,7 +57,7 @@ nb::tuple Run(Rewrite rewrite) {
   }();
   if (!report.ok()) {
     PyErr_SetObject(ExceptionFor(report.status().code()),
-                    ToText(report.status().message()).ptr());
+                    ToText(std::string(report.status().message())).ptr());
     throw nb::python_error();
   }
   return nb::make_tuple(ToText(ToJson(*report)), ToText(report->Summary()),

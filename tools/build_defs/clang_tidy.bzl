@@ -4,17 +4,15 @@ load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_c
 
 def _flags(ctx, context):
     # Clang takes GCC's libraries, but has intrinsics of its own.
-    libraries = [
-        folder
-        for folder in find_cpp_toolchain(ctx).built_in_include_directories
-        if "c++" in folder or "sysroot" in folder
-    ]
+    folders = find_cpp_toolchain(ctx).built_in_include_directories
     return (
         ["-std=c++20", "-DNDEBUG", "-nostdlibinc"] +
         ["-D" + define for define in context.defines.to_list()] +
         ["-I" + folder for folder in context.includes.to_list()] +
         ["-iquote" + folder for folder in context.quote_includes.to_list()] +
-        ["-isystem" + folder for folder in context.system_includes.to_list() + libraries]
+        ["-isystem" + folder for folder in context.system_includes.to_list()] +
+        ["-isystem" + folder for folder in folders if "c++" in folder] +
+        ["-idirafter" + folder for folder in folders if "sysroot" in folder]
     )
 
 def _clang_tidy(target, ctx):
