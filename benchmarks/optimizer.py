@@ -32,14 +32,11 @@ def measure(graph: Any, runs: int = 3) -> tuple[float, float]:
             "-Sc",
             MEASURE,
             tool.TOOL,
-            "--input=in.pb",
-            "--output=out.pb",
+            f"--input={folder}/in.pb",
+            f"--output={folder}/out.pb",
             "--strict",
         ]
-        samples = [
-            list(map(float, subprocess.check_output(command, cwd=folder).split()))
-            for _ in range(runs)
-        ]
+        samples = [list(map(float, subprocess.check_output(command).split())) for _ in range(runs)]
     return statistics.median(seconds for seconds, _ in samples), samples[0][1]
 
 

@@ -2,15 +2,20 @@
 
 import argparse
 import collections
+import copy
 import gc
+import itertools
 import random
 import sys
 
 import numpy as np
+import pytest
 import tensorflow as tf
 
 from tests.random_bodies import generator
 from tests.support import running, tool
+
+_loads = itertools.count()
 
 
 def add_gradients(graph, outputs, inputs):
@@ -22,15 +27,17 @@ def add_gradients(graph, outputs, inputs):
         ]
 
 
-def with_own_function_names(graph_def):
+def load_anew(graph_def):
     """TensorFlow registers the gradients of loops by name for the whole process, so two graphs
     that share a function cannot both be differentiated."""
+    graph_def = copy.deepcopy(graph_def)
+    suffix = f"_{next(_loads)}"
     for function in graph_def.library.function:
-        function.signature.name += "_again"
+        function.signature.name += suffix
     for attr in (attr for node in tool.nodes_in(graph_def) for attr in node.attr.values()):
         for callee in [attr.func] if attr.HasField("func") else attr.list.func:
-            callee.name += "_again"
-    return graph_def
+            callee.name += suffix
+    return running.load(graph_def)
 
 
 # The bodies have no Python control flow, and converting them takes time.
@@ -55,33 +62,45 @@ def compare(seed):
         outputs = [tf.identity(y) for y in results]
     rewritten, summary = tool.optimize(original.as_graph_def())
     assert tool.optimize(rewritten)[0] == rewritten, "a second run changes the graph"
-    graph = running.load(with_own_function_names(rewritten))
+    # No loop can make an empty result of a shape that it does not know.
+    has_shapes = all(y.shape[1:].is_fully_defined() for y in outputs)
+    batches = [draw(rows) for rows in sizes if rows > 0 or has_shapes]
+    untouched = original.as_graph_def()
+
+    def run(graph, grappler, differentiate):
+        sources = [*inputs[:2], inputs[4]]
+        gradients = add_gradients(graph, outputs[:2], sources) if differentiate else []
+        with running.session(graph, grappler) as session:
+            return [
+                session.run(
+                    [y.name for y in outputs] + (gradients if len(batch[0]) else []),
+                    {x.name: value for x, value in zip(inputs, batch, strict=True)},
+                )
+                for batch in batches
+            ]
 
     # MapDefun has no gradient.
-    sources = [*inputs[:2], inputs[4]]
-    gradients = [
-        add_gradients(g, outputs[:2], sources) if form == "map_fn" else []
-        for g in (original, graph)
-    ]
-    with (
-        running.session(original, grappler=False) as before,
-        running.session(graph, grappler=seed % 4 == 0) as after,
-    ):
-        for rows in sizes:
-            # No loop can make an empty result of a shape that it does not know.
-            if rows == 0 and not all(y.shape[1:].is_fully_defined() for y in outputs):
-                continue
-            feeds = {x.name: value for x, value in zip(inputs, draw(rows), strict=True)}
-            fetches = [[y.name for y in outputs] + (more if rows else []) for more in gradients]
-            expected = before.run(fetches[0], feeds)
-            for i, (got, want) in enumerate(
-                zip(after.run(fetches[1], feeds), expected, strict=True)
-            ):
-                running.assert_same(
-                    got, want, f"seed {seed}, {form}, {shapes}, {rows} rows, result {i}"
-                )
+    grappler, differentiate = seed % 4 == 0, form == "map_fn"
+    expected = run(original, False, differentiate)
+    remark = ""
+    try:
+        actual = run(load_anew(rewritten), grappler, differentiate)
+    except (tf.errors.InvalidArgumentError, tf.errors.NotFoundError) as error:
+        # Once a graph is imported, TensorFlow has gradients for few ops inside a call, and Grappler
+        # breaks some of the rest. That is no difference only if the original fails alike.
+        with pytest.raises(type(error)):
+            run(load_anew(untouched), grappler, differentiate)
+        differentiate = isinstance(error, tf.errors.InvalidArgumentError)
+        remark = ", without Grappler" if differentiate else ", without gradients"
+        actual = run(load_anew(rewritten), False, differentiate)
+        expected = expected if differentiate else [values[: len(outputs)] for values in expected]
+    for batch, ours, theirs in zip(batches, actual, expected, strict=True):
+        for i, (got, want) in enumerate(zip(ours, theirs, strict=True)):
+            running.assert_same(
+                got, want, f"seed {seed}, {form}, {shapes}, {len(batch[0])} rows, result {i}"
+            )
     is_whole = "left in a loop" not in summary and "left as it is" not in summary
-    return f"{form}, {'fully hoisted' if is_whole else 'with a loop left'}"
+    return f"{form}, {'fully hoisted' if is_whole else 'with a loop left'}{remark}"
 
 
 def main():
@@ -94,7 +113,7 @@ def main():
     for seed in range(args.first, args.first + args.count):
         try:
             counts[compare(seed)] += 1
-        except Exception as error:
+        except (Exception, pytest.fail.Exception) as error:
             counts["FAILED"] += 1
             print(
                 f"seed {seed}: {type(error).__name__}: {' '.join(str(error).split())[-400:]}",

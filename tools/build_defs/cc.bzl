@@ -8,6 +8,7 @@ def hoist_library(name, copts = [], **kwargs):
         name = name,
         copts = _WARNINGS + copts,
         include_prefix = "hoist/" + native.package_name(),
+        linkstatic = True,
         **kwargs
     )
 
