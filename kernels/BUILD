@@ -18,7 +18,10 @@ hoist_library(
     linkopts = ["-pthread"],
     # Highway includes it again for each target.
     textual_hdrs = ["blocks.cc"],
-    visibility = ["//tests:__subpackages__"],
+    visibility = [
+        "//tests:__subpackages__",
+        "//tools/archive:__pkg__",
+    ],
     deps = [
         "@hoist_libraries//:absl",
         "@hoist_libraries//:highway",
@@ -30,6 +33,9 @@ hoist_binary(
     srcs = ["plugin.cc"],
     linkopts = [
         "-ldl",
+        # TensorFlow may have loaded an older libstdc++ than the compiler's.
+        "-l:libstdc++.a",
+        "-Wl,--exclude-libs,ALL",
         # Its threads and kernels outlive whatever loaded it.
         "-Wl,-z,nodelete",
     ],

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from hoist import _native, _tensorflow, nest
+from hoist import _native, _steps, _tensorflow, nest
 
 DISPATCHER = _native.Dispatcher(_tensorflow.Runtime)
 
@@ -15,6 +15,8 @@ class Plan(NamedTuple):
 
     name: str
     output_count: int
+    # If not None, these run in the place of the function.
+    steps: _steps.Steps | None
     # From the list of outputs to what the call returns.
     pack: Callable[[list[Any]], Any]
     # For each input a tensor, or a position among the tensors of the call.
@@ -35,11 +37,9 @@ def _packer(concrete: Any) -> Callable[[list[Any]], Any]:
 
 
 def _bare_plan(concrete: Any) -> Plan:
-    return Plan(
-        concrete.name.decode(),
-        len(_tensorflow.results(concrete)),
-        _packer(concrete),
-    )
+    results = _tensorflow.results(concrete)
+    steps = _steps.as_steps(concrete.graph, results, len(results))
+    return Plan(concrete.name.decode(), len(results), steps, _packer(concrete))
 
 
 class _Taped:
@@ -47,9 +47,14 @@ class _Taped:
 
     def __init__(self, concrete: Any, inputs: list[Any], order: int) -> None:
         self._functions = functions = _tensorflow.TapeFunctions(concrete, inputs, order)
-        self._forward = Plan(functions.forward_name, len(functions.outputs), list)
-        self._backward = _bare_plan(functions.backward)
         self._recorded = max(functions.trainable, default=-1) + 1
+        steps = _steps.as_steps(
+            concrete.graph,
+            functions.outputs,
+            max(self._recorded, len(_tensorflow.results(concrete))),
+        )
+        self._forward = Plan(functions.forward_name, len(functions.outputs), steps, list)
+        self._backward = _bare_plan(functions.backward)
         positions = {id(y): i for i, y in enumerate(functions.outputs)}
         self._captures = [positions.get(id(x), x) for x in functions.backward.captured_inputs]
         # TensorFlow does more for lists and handles.

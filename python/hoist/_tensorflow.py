@@ -200,7 +200,7 @@ class TapeFunctions:
         self.forward_name: str = selected.forward()[0].name.decode()
         self._functions = selected._functions
         self.backward = self._functions._backward
-        self.outputs: list[Any] = self._functions._forward_graph.outputs
+        self.outputs: list[Any] = list(self._functions._forward_graph.outputs)
         wanted = len(self.backward.inputs) - len(self.backward.captured_inputs)
         # The positions of the outputs whose gradients `backward` takes.
         self.trainable = [i for i, y in enumerate(self.outputs) if backprop_util.IsTrainable(y)][

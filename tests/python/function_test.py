@@ -198,6 +198,34 @@ def test_gradients(body, use):
         assert_same(tf.nest.map_structure(tf.convert_to_tensor, use(f)), expected)
 
 
+TINY = [
+    lambda x: tf.matmul(x, V, transpose_b=True),
+    lambda x: (x, x, tf.constant(2.0)),
+    lambda x: (tf.sin(x),) * 2,
+    lambda x: tf.split(x, 3, 1)[::2],
+    lambda x: tf.nn.leaky_relu(x, 0.5)[1:, None],
+    lambda x: tf.squeeze(x[None], [0]) * tf.stop_gradient(x),
+]
+
+
+@pytest.mark.parametrize("persistent", [False, True])
+@pytest.mark.parametrize("body", TINY)
+def test_tiny_functions(body, persistent):
+    """These run op by op."""
+
+    def use(f):
+        with tf.GradientTape(persistent) as tape:
+            tape.watch(X)
+            ys = f(X)
+            loss = sum(tf.reduce_sum(y) * i for i, y in enumerate(tf.nest.flatten(ys), 1))
+        return f(Y), ys, tape.gradient(loss, [X, V])
+
+    f = hoist.function(body)
+    for _ in range(3):
+        assert_same(use(f), use(tf.function(body)))
+    assert all(plan.steps for plan in f._plans.values())
+
+
 def test_a_custom_gradient():
     @tf.custom_gradient
     def odd(x):

@@ -1,6 +1,8 @@
 """Runs optimize_graph."""
 
+import hashlib
 import os
+import pathlib
 import subprocess
 
 from tensorflow.core.framework import graph_pb2
@@ -16,7 +18,10 @@ def run(*flags, stdin=b"", **options):
 def optimize(graph_def, *flags):
     """The rewritten graph, and the summary."""
     streams = ["--input=-", "--output=-", "--binary_streams"]
-    done = run(*streams, *flags, stdin=graph_def.SerializeToString())
+    serialized = graph_def.SerializeToString(deterministic=True)
+    if seeds := os.environ.get("HOIST_FUZZ_SEEDS"):
+        pathlib.Path(seeds, hashlib.sha1(serialized).hexdigest()).write_bytes(serialized)
+    done = run(*streams, *flags, stdin=serialized)
     assert done.returncode == 0, done.stderr.decode()
     return graph_pb2.GraphDef.FromString(done.stdout), done.stderr.decode()
 

@@ -1,0 +1,14 @@
+cc_shared_library(
+    name = "hoist",
+    shared_lib_name = "libhoist.so.0",
+    user_link_flags = [
+        "-Wl,-soname,libhoist.so.0",
+        # The program may have an older libstdc++ than the compiler's.
+        "-l:libstdc++.a",
+        "-Wl,--exclude-libs,libstdc++.a",
+    ],
+    deps = [
+        "//kernels:internal",
+        "//optimizer:internal",
+    ],
+)
