@@ -105,6 +105,7 @@ class Importer {
     for (int i = 0; i < args.size(); ++i) {
       const absl::StatusOr<std::vector<DType>> dtypes = TypesOf(args[i]);
       HOIST_RETURN_IF_ERROR(InFunction(dtypes.status()));
+      HOIST_RETURN_IF_ERROR(InFunction(module_.AdmitList(std::ssize(*dtypes))));
       Node* node =
           graph_.Add({.name = args[i].name, .op = &Node::ParameterOp()});
       if (const auto attrs = function_->arg_attr().find(i);
@@ -157,6 +158,7 @@ class Importer {
     HOIST_RETURN_IF_ERROR(ValidateAttrs(module_, node));
     HOIST_ASSIGN_OR_RETURN(const auto dtypes,
                            node.op->Types(node.op->outputs, node.attrs));
+    HOIST_RETURN_IF_ERROR(module_.AdmitList(std::ssize(dtypes)));
     for (const DType dtype : dtypes) node.types.push_back({dtype});
     return absl::OkStatus();
   }
@@ -210,16 +212,19 @@ class Importer {
     return absl::OkStatus();
   }
 
-  static absl::Status AppendNumbered(Node& source, std::string_view index_text,
-                                     Edges& values) {
+  absl::Status AppendNumbered(Node& source, std::string_view index_text,
+                              Edges& values) {
     HOIST_ASSIGN_OR_RETURN(const int index, ParseIndex(index_text));
-    if (!HasKnownArity(source) && index >= source.num_outputs())
+    if (!HasKnownArity(source) && index >= source.num_outputs()) {
+      HOIST_RETURN_IF_ERROR(
+          module_.AdmitList(index + 1 - source.num_outputs()));
       source.types.resize(index + 1);
+    }
     return AppendRange(source, 0, source.num_outputs(), index_text, values);
   }
 
-  static absl::Status AppendNamed(Node& source, std::string_view output,
-                                  Edges& values) {
+  absl::Status AppendNamed(Node& source, std::string_view output,
+                           Edges& values) {
     const std::pair<std::string_view, std::string_view> parts =
         absl::StrSplit(output, absl::MaxSplits(':', 1));
     int begin = 0;
@@ -234,9 +239,10 @@ class Importer {
   }
 
   // Appends one of `count` outputs, or all of them if there is no index.
-  static absl::Status AppendRange(Node& source, int begin, int count,
-                                  std::string_view index_text, Edges& values) {
+  absl::Status AppendRange(Node& source, int begin, int count,
+                           std::string_view index_text, Edges& values) {
     if (index_text.empty()) {
+      HOIST_RETURN_IF_ERROR(module_.AdmitList(count));
       for (int i = 0; i < count; ++i)
         values.push_back(source.output(begin + i));
       return absl::OkStatus();

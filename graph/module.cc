@@ -310,6 +310,15 @@ absl::Status Module::ForEachGraph(
   });
 }
 
+absl::Status Module::AdmitList(int64_t size) {
+  constexpr int kShortList = 16;
+  if (size > kShortList) listed_tensors_ += size;
+  if (listed_tensors_ <= kMaxListedTensors) return absl::OkStatus();
+  return absl::OutOfRangeError(
+      absl::StrCat("with it, the graph's lists of tensors hold more than ",
+                   kMaxListedTensors, " in all"));
+}
+
 bool Module::RemoveOrphanedFunctions() {
   const absl::flat_hash_set<const Function*> used = FunctionsInUse();
   bool changed = false;

@@ -27,6 +27,10 @@ class OpList;
 // Analyses follow calls this deep, and assume the worst of anything deeper.
 inline constexpr int kMaxCallDepth = 100;
 
+// A few bytes can claim a long list of tensors, so all such lists of a module
+// have one limit together.
+inline constexpr int kMaxListedTensors = 1 << 21;
+
 // A GraphDef in memory: its top graph, its functions and the ops they use.
 //
 // The module refers to the message that it was imported from and copies none
@@ -87,6 +91,9 @@ class Module {
   // Removes the functions that have lost their last caller since the import.
   bool RemoveOrphanedFunctions();
 
+  // Counts a list of `size` tensors towards kMaxListedTensors, if it is long.
+  absl::Status AdmitList(int64_t size);
+
   Facts& FactsOf(const Graph& function) { return facts_[&function]; }
   // A symbol that no type has had.
   Dim NewSymbol() { return Dim::Symbol(next_symbol_++); }
@@ -129,6 +136,7 @@ class Module {
   // Lower numbers belong to CanonicalTypes.
   int64_t next_symbol_ = int64_t{1} << 32;
   int call_depth_ = 0;
+  int64_t listed_tensors_ = 0;
 };
 
 }  // namespace hoist

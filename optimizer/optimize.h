@@ -73,6 +73,10 @@ struct OptimizeOptions {
   // Fills in Report::dot.
   bool draw = false;
 
+  // For showing progress: called before each pass, the first of which has the
+  // position 1.
+  std::function<void(std::string_view pass, int position, int count)> on_pass;
+
   // The signatures of ops that TensorFlow itself does not have.
   proto::OpList custom_ops;
   // Converters for such ops, or in the place of Hoist's own.

@@ -115,9 +115,13 @@ class Pipeline {
     HOIST_ASSIGN_OR_RETURN(
         preserved_,
         FindPreservedNodes(module_->top(), options_.fetch, scope_.nodes));
-    for (const Step& step : steps) {
-      HOIST_RETURN_IF_ERROR(
-          std::visit([&](const auto* pass) { return Run(*pass); }, step));
+    const int count = static_cast<int>(steps.size());
+    for (int i = 0; i < count; ++i) {
+      const auto run = [&](const auto* pass) {
+        if (options_.on_pass) options_.on_pass(pass->name, i + 1, count);
+        return Run(*pass);
+      };
+      HOIST_RETURN_IF_ERROR(std::visit(run, steps[i]));
     }
     if (options_.draw) report_.dot = Draw(*module_, report_, leftover_bodies_);
     WriteBack();

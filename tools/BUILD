@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "hoist_binary")
+load("//tools/build_defs:cc.bzl", "hoist_binary", "hoist_library")
 load("//tools/build_defs:python.bzl", "python_program")
 
 exports_files([
@@ -7,11 +7,19 @@ exports_files([
     "generate_op_table.py",
 ])
 
+hoist_library(
+    name = "progress",
+    srcs = ["progress.cc"],
+    hdrs = ["progress.h"],
+    deps = ["@hoist_libraries//:absl"],
+)
+
 hoist_binary(
     name = "optimize_graph",
     srcs = ["optimize_graph.cc"],
     visibility = ["//visibility:public"],
     deps = [
+        ":progress",
         "//graph",
         "//graph:files",
         "//optimizer:internal",

@@ -8,7 +8,9 @@
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
+#include <new>
 #include <optional>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,6 +27,7 @@
 #include "hoist/optimizer/optimize.h"
 #include "hoist/optimizer/saved_model.h"
 #include "hoist/proto/saved_model.pb.h"
+#include "hoist/tools/progress.h"
 #include "hoist/tools/verify/verifier.h"
 
 namespace {
@@ -169,15 +172,24 @@ class Command {
       return absl::InvalidArgumentError(
           "--input and --output are needed; see --help");
     HOIST_ASSIGN_OR_RETURN(options_, OptionsFromFlags());
+    options_.on_pass = [this](std::string_view pass, int position, int count) {
+      progress_.Begin(
+          absl::StrCat("pass ", position, " of ", count, ", ", pass));
+    };
     if (absl::GetFlag(FLAGS_verify)) {
+      progress_.Begin("loading TensorFlow");
       HOIST_ASSIGN_OR_RETURN(Verifier verifier,
                              Verifier::Create(absl::GetFlag(FLAGS_tensorflow),
-                                              FeedFlags(), std::cerr));
+                                              FeedFlags(), verifier_log_));
       verifier_.emplace(std::move(verifier));
     } else if (!FeedFlags().empty()) {
       return absl::InvalidArgumentError("--feed needs --verify");
     }
+    // Whoever types the input needs the line.
+    progress_.Begin(input_ == "-" && isatty(STDIN_FILENO) != 0 ? ""
+                                                               : "reading");
     const absl::Status status = Rewrite();
+    progress_.Pause();
     if (refusal_ != kDone) {
       std::cerr << "optimize_graph: " << status.message() << "\n";
       return refusal_;
@@ -239,15 +251,21 @@ class Command {
   // All that comes between the rewrite and the writing of its result.
   absl::Status Approve(const Report& report,
                        absl::FunctionRef<absl::StatusOr<bool>()> compare) {
+    progress_.Pause();
     if (!options_.passes.empty() || !report.loops.empty())
       std::cerr << report.Summary();
     if (absl::GetFlag(FLAGS_strict) && report.has_loops())
       return Refuse(kLoopRemains, "a loop remains, and --strict was given");
     if (verifier_) {
-      HOIST_ASSIGN_OR_RETURN(const bool agree, compare());
-      if (!agree)
+      progress_.Begin("verifying");
+      const absl::StatusOr<bool> agree = compare();
+      progress_.Pause();
+      std::cerr << verifier_log_.view();
+      HOIST_RETURN_IF_ERROR(agree.status());
+      if (!*agree)
         return Refuse(kDiffers, "the results differ, so nothing was written");
     }
+    if (output_ != "-") progress_.Begin("writing");
     if (!absl::GetFlag(FLAGS_report).empty())
       HOIST_RETURN_IF_ERROR(report_file_.Write(ToJson(report)));
     return options_.draw ? dot_file_.Write(report.dot) : absl::OkStatus();
@@ -264,6 +282,8 @@ class Command {
   StagedFile dot_file_{absl::GetFlag(FLAGS_dot)};
   google::protobuf::Arena arena_;
   OptimizeOptions options_;
+  Progress progress_;
+  std::ostringstream verifier_log_;
   std::optional<Verifier> verifier_;
   ExitStatus refusal_ = kDone;
 };
@@ -303,6 +323,10 @@ absl::StatusOr<ExitStatus> Run(int argc, char** argv) {
 int main(int argc, char** argv) {
   // A closed pipe is then an error like any other.
   std::signal(SIGPIPE, SIG_IGN);
+  std::set_new_handler([] {
+    std::cerr << "optimize_graph: out of memory\n";
+    std::_Exit(hoist::kBadInput);
+  });
   const absl::StatusOr<hoist::ExitStatus> status = hoist::Run(argc, argv);
   if (status.ok()) return *status;
   std::cerr << "optimize_graph: " << hoist::Printable(status.status().message())

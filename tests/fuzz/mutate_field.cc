@@ -94,7 +94,8 @@ void Change(Dice& dice, const Place& place, const std::vector<Place>& places) {
       r.AddString(message, field, OtherText(dice, place, places));
       break;
     case FieldDescriptor::CPPTYPE_MESSAGE:
-      if (!field->is_repeated()) return r.MutableMessage(message, field)->Clear();
+      if (!field->is_repeated())
+        return r.MutableMessage(message, field)->Clear();
       r.AddMessage(message, field)
           ->CopyFrom(r.GetRepeatedMessage(*message, field, index));
       return;
@@ -109,12 +110,16 @@ void Change(Dice& dice, const Place& place, const std::vector<Place>& places) {
 int64_t Dice::Integer() {
   using Limits32 = std::numeric_limits<int32_t>;
   using Limits64 = std::numeric_limits<int64_t>;
-  constexpr std::array<int64_t, 10> kExtremes = {
-      64,              255,
-      65536,           -65536,
-      Limits32::min(), Limits32::max(),
-      int64_t{1} << 32, Limits64::min() / 2,
-      Limits64::min(), Limits64::max()};
+  constexpr std::array<int64_t, 10> kExtremes = {64,
+                                                 255,
+                                                 65536,
+                                                 -65536,
+                                                 Limits32::min(),
+                                                 Limits32::max(),
+                                                 int64_t{1} << 32,
+                                                 Limits64::min() / 2,
+                                                 Limits64::min(),
+                                                 Limits64::max()};
   return OneIn(5) ? Pick(kExtremes) : Below(9) - 3;
 }
 

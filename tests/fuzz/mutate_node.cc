@@ -33,7 +33,10 @@ class NodeMutator {
  public:
   NodeMutator(Dice& dice, Module& module, Graph& graph,
               std::vector<Node*> order)
-      : dice_(dice), module_(module), graph_(graph), earlier_(std::move(order)) {
+      : dice_(dice),
+        module_(module),
+        graph_(graph),
+        earlier_(std::move(order)) {
     const int position = dice_.Below(std::ssize(earlier_));
     node_ = earlier_[position];
     earlier_.resize(position);
@@ -60,8 +63,9 @@ class NodeMutator {
   }
 
   std::optional<AttrValue> AnyAttr(const AttrSignature& attr) {
-    constexpr std::array kWords = {"SAME", "VALID", "EXPLICIT", "NHWC", "NCHW",
-                                   "REFLECT", "ab,bc->ac", "...a->a...", ""};
+    constexpr std::array kWords = {"SAME",      "VALID",      "EXPLICIT",
+                                   "NHWC",      "NCHW",       "REFLECT",
+                                   "ab,bc->ac", "...a->a...", ""};
     if (attr.kind == "int") return dice_.Integer();
     if (attr.kind == "bool") return dice_.OneIn(2);
     if (attr.kind == "float") return static_cast<float>(dice_.Integer());
@@ -100,8 +104,9 @@ class NodeMutator {
     const Shape shape(dims);
     const std::vector<int64_t> elements =
         Integers(static_cast<int>(shape.NumElements().value()));
-    Node& constant = Add("Const", {{"dtype", dtype},
-                                   {"value", IntegerTensor(dtype, shape, elements)}});
+    Node& constant = Add(
+        "Const",
+        {{"dtype", dtype}, {"value", IntegerTensor(dtype, shape, elements)}});
     constant.types = {{dtype}};
     return constant.output(0);
   }
@@ -111,7 +116,8 @@ class NodeMutator {
     for (const AttrSignature& attr : op.attrs) {
       const std::vector<DType>& allowed = attr.allowed_types;
       if (attr.kind == "type") {
-        const bool fits = allowed.empty() || std::ranges::count(allowed, dtype) > 0;
+        const bool fits =
+            allowed.empty() || std::ranges::count(allowed, dtype) > 0;
         attrs.Set(attr.name, fits ? dtype : dice_.Pick(allowed));
       } else if (attr.kind == "list(type)") {
         attrs.Set(attr.name, std::vector(dice_.Below(3), dtype));
@@ -123,7 +129,8 @@ class NodeMutator {
     }
     for (const auto* args : {&op.inputs, &op.outputs}) {
       for (const ArgSignature& arg : *args) {
-        if (!arg.number_attr.empty()) attrs.Set(arg.number_attr, dice_.Below(4));
+        if (!arg.number_attr.empty())
+          attrs.Set(arg.number_attr, dice_.Below(4));
       }
     }
     return attrs;
@@ -144,7 +151,8 @@ class NodeMutator {
     for (const DType dtype : *outputs) node.types.push_back({dtype});
     const Value result = node.output(dice_.Below(node.num_outputs()));
     if (result.dtype() == value.dtype()) return result;
-    Node& cast = Add("Cast", {{"SrcT", result.dtype()}, {"DstT", value.dtype()}});
+    Node& cast =
+        Add("Cast", {{"SrcT", result.dtype()}, {"DstT", value.dtype()}});
     cast.inputs = {result};
     cast.types = {{value.dtype()}};
     return cast.output(0);
@@ -160,12 +168,14 @@ class NodeMutator {
 }  // namespace
 
 bool MutateNode(Dice& dice, proto::GraphDef& graph) {
-  const std::unique_ptr<Module> module = Module::Import(graph).value_or(nullptr);
+  const std::unique_ptr<Module> module =
+      Module::Import(graph).value_or(nullptr);
   if (module == nullptr) return false;
   Graph* target = &module->top();
   if (!graph.library().function().empty() && !dice.OneIn(6)) {
     const int index = dice.Below(graph.library().function_size());
-    target = module->FindFunction(graph.library().function(index).signature().name());
+    target = module->FindFunction(
+        graph.library().function(index).signature().name());
   }
   if (target == nullptr || target->size() == 0) return false;
   NodeMutator(dice, *module, *target, *target->TopologicalOrder()).Mutate();

@@ -26,7 +26,8 @@ OptimizeOptions OptionsFor(const proto::GraphDef& graph) {
                           .draw = bit(7)};
   if (bit(8)) options.passes.emplace_back("fuse_unary_ops");
   if (bit(9) && !graph.library().function().empty())
-    options.batch_functions = {{graph.library().function(0).signature().name()}};
+    options.batch_functions = {
+        {graph.library().function(0).signature().name()}};
   return options;
 }
 
@@ -61,7 +62,8 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size,
   hoist::Dice dice(seed);
   hoist::proto::GraphDef graph;
   if (!graph.ParseFromArray(data, static_cast<int>(size))) graph.Clear();
-  if (dice.OneIn(12)) graph.mutable_versions()->set_min_consumer(dice.Below(1024));
+  if (dice.OneIn(12))
+    graph.mutable_versions()->set_min_consumer(dice.Below(1024));
   if (dice.OneIn(3) || !hoist::MutateNode(dice, graph))
     hoist::MutateField(dice, graph);
   return graph.SerializeToArray(data, static_cast<int>(max_size))

@@ -29,7 +29,8 @@ template <typename Message>
 void ReadGraphs(const std::string& path, Format format) {
   Message message;
   if (!ReadMessage(path, format, message).ok()) return;
-  const absl::StatusOr<std::string> before = SerializeDeterministically(message);
+  const absl::StatusOr<std::string> before =
+      SerializeDeterministically(message);
   Optimize(message, {.passes = {}, .draw = true}).IgnoreError();
   Require(SerializeDeterministically(message) == before,
           "the message changed without a pass");
@@ -40,7 +41,8 @@ void ReadAll(const std::string& path) {
     ReadGraphs<proto::GraphDef>(path, format);
     ReadGraphs<proto::FunctionDefLibrary>(path, format);
     ReadGraphs<proto::MetaGraphDef>(path, format);
-    if (OptimizeOptions options; ReadMessage(path, format, options.custom_ops).ok()) {
+    if (OptimizeOptions options;
+        ReadMessage(path, format, options.custom_ops).ok()) {
       proto::GraphDef graph;
       for (const proto::OpDef& op : options.custom_ops.op()) {
         proto::NodeDef& node = *graph.add_node();
@@ -51,10 +53,11 @@ void ReadAll(const std::string& path) {
     }
   }
   if (const absl::StatusOr<Tensor> tensor = ReadNpy(path); tensor.ok()) {
-    Require(tensor->dtype == DType::kString
-                ? tensor->strings.size() == tensor->size()
-                : tensor->bytes.size() == tensor->size() * ByteSize(tensor->dtype),
-            "the array's elements do not fill its shape");
+    Require(
+        tensor->dtype == DType::kString
+            ? tensor->strings.size() == tensor->size()
+            : tensor->bytes.size() == tensor->size() * ByteSize(tensor->dtype),
+        "the array's elements do not fill its shape");
   }
 }
 

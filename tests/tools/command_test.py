@@ -160,6 +160,32 @@ def test_a_write_that_fails_leaves_the_old_output(folder):
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
+def test_a_kill_in_mid_write_leaves_the_old_output(folder):
+    def die_after_100_bytes():
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    done = tool.run("--input=in.pbtxt", "--output=in.pbtxt", preexec_fn=die_after_100_bytes)
+    assert done.returncode == -signal.SIGXFSZ
+    assert (folder / "in.pbtxt").read_text() == TEXT
+
+
+def test_progress_shows_only_on_a_terminal():
+    command = [tool.TOOL, "--input=-", "--output=-"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    piped = subprocess.Popen(command, **pipes, stderr=subprocess.PIPE)
+    screen, terminal = os.openpty()
+    watched = subprocess.Popen(command, **pipes, stderr=terminal)
+    os.close(terminal)
+    shown = b""
+    while b"2 s: reading" not in shown:
+        shown += os.read(screen, 100)
+    watched.communicate(TEXT.encode())
+    assert piped.communicate(TEXT.encode())[1].startswith(b"While")
+    assert b"\r\033[KWhile" in os.read(screen, 1000)
+    os.close(screen)
+
+
 def test_a_closed_pipe_is_an_error():
     reader, writer = os.pipe()
     os.close(reader)

@@ -24,3 +24,8 @@ def hoist_test(name, deps, **kwargs):
         deps = deps + ["@test_libraries//:gtest_main"],
         **kwargs
     )
+
+def hoist_fuzzer(name, **kwargs):
+    """A libFuzzer program. Any build compiles it, but only --config=asan can link it."""
+    hoist_library(name = name + "_code", alwayslink = True, **kwargs)
+    hoist_binary(name = name, linkopts = ["-fsanitize=fuzzer"], tags = ["manual"], deps = [name + "_code"])

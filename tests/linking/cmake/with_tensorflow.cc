@@ -1,5 +1,5 @@
-// Optimizes examples/normalize.pbtxt, held in TensorFlow's own classes, and runs
-// it in a session of the same process.
+// Optimizes examples/normalize.pbtxt, held in TensorFlow's own classes, and
+// runs it in a session of the same process.
 
 #include <fstream>
 #include <iostream>

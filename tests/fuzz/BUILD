@@ -1,0 +1,21 @@
+load("//tools/build_defs:cc.bzl", "hoist_fuzzer")
+
+hoist_fuzzer(
+    name = "optimize_fuzzer",
+    srcs = [
+        "mutate_field.cc",
+        "mutate_node.cc",
+        "optimize_fuzzer.cc",
+    ],
+    hdrs = ["mutator.h"],
+    deps = ["//optimizer:internal"],
+)
+
+hoist_fuzzer(
+    name = "readers_fuzzer",
+    srcs = ["readers_fuzzer.cc"],
+    deps = [
+        "//optimizer:internal",
+        "//tools/verify",
+    ],
+)
