@@ -12,14 +12,13 @@
 
 namespace hoist {
 // Each names a function of math-inl.h. An op's number is its place here.
+// clang-format off
 #define HOIST_UNARY_OPS(X)                                                     \
-  X(Abs)                                                                       \
-  X(Acos)                                                                      \
-  X(Acosh)                                                                     \
-  X(Asin) X(Asinh) X(Atan) X(Atanh) X(Ceil) X(Cos) X(Cosh) X(Elu) X(Exp)       \
-      X(Expm1) X(Floor) X(Inv) X(Log) X(Log1p) X(Neg) X(Reciprocal) X(Relu)    \
-          X(Relu6) X(Rint) X(Round) X(Rsqrt) X(Selu) X(Sigmoid) X(Sin) X(Sinh) \
-              X(Sqrt) X(Square) X(Tan) X(Tanh)
+  X(Abs) X(Acos) X(Acosh) X(Asin) X(Asinh) X(Atan) X(Atanh) X(Ceil) X(Cos)     \
+  X(Cosh) X(Elu) X(Exp) X(Expm1) X(Floor) X(Inv) X(Log) X(Log1p) X(Neg)        \
+  X(Reciprocal) X(Relu) X(Relu6) X(Rint) X(Round) X(Rsqrt) X(Selu) X(Sigmoid)  \
+  X(Sin) X(Sinh) X(Sqrt) X(Square) X(Tan) X(Tanh)
+// clang-format on
 
 #define HOIST_QUOTED(op) #op,
 inline constexpr std::string_view kUnaryOpNames[] = {

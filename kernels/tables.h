@@ -84,7 +84,7 @@ inline constexpr Pieces<4, 16> kLogPieces = [] {
 // kTanhShift and the first three of its mantissa. Just before the 32nd ends,
 // tanh rounds to 1.
 inline constexpr float kTanhShift = 0.625;
-inline constexpr float kTanhIsOne = 9.25;
+inline constexpr float kTanhIsOne = 9.37F;
 
 constexpr double TanhStart(int position) {
   const int step = position + 2;

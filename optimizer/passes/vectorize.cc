@@ -9,6 +9,7 @@
 #include "hoist/graph/inference.h"
 #include "hoist/graph/status_macros.h"
 #include "hoist/graph/uses.h"
+#include "hoist/optimizer/loop_nesting.h"
 #include "hoist/optimizer/pass.h"
 #include "hoist/optimizer/placement.h"
 #include "hoist/vectorization/loop_outputs.h"
@@ -20,11 +21,6 @@ namespace {
 
 constexpr char kCompiled[] =
     "XLA compiles it, and some batched ops would behave differently there";
-
-bool IsLoop(const Node& node) {
-  return KindOf(node) == NodeKind::kMapDefun ||
-         KindOf(node) == NodeKind::kWhile;
-}
 
 class GraphVectorizer {
  public:
@@ -151,6 +147,7 @@ bool WasRewritten(const LoopReport& loop) { return loop.reason.empty(); }
 }  // namespace
 
 absl::StatusOr<bool> Vectorize(PassContext& context) {
+  HOIST_RETURN_IF_ERROR(CheckLoopNesting(context.module));
   if (context.scope.only_loop)
     return HoistOne(context, *context.scope.only_loop);
   HOIST_ASSIGN_OR_RETURN(std::vector<LoopReport> round, HoistAll(context));

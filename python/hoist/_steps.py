@@ -41,8 +41,12 @@ def _is_plain(op: Any) -> bool:
 
 
 def _attrs(op: Any) -> tuple[Any, ...]:
+    """Each attr costs time, so defaults are left out. An op with a list of tensors needs all."""
+    has_list = any(arg.number_attr for arg in [*op.op_def.input_arg, *op.op_def.output_arg])
     given = [
-        attr.name for attr in op.op_def.attr if op.node_def.attr[attr.name] != attr.default_value
+        attr.name
+        for attr in op.op_def.attr
+        if has_list or op.node_def.attr[attr.name] != attr.default_value
     ]
     return tuple(part for name in given for part in (name, op.get_attr(name)))
 

@@ -102,7 +102,8 @@ CASES = [
     op("QuantizeAndDequantizeV2", floats(3), *RANGE, range_given=True),
     op("QuantizeAndDequantizeV2", floats(3), *RANGE, stays="finds its range"),
     op("QuantizeAndDequantizeV3", floats(3), *RANGE, Constant(4)),
-    op("QuantizeAndDequantizeV2", floats(3, 3), *RANGES, range_given=True, axis=0, gradients=False),
+    # Only this version's kernel accepts a range for each position along an axis.
+    op("QuantizeAndDequantizeV3", floats(3, 3), *RANGES, Constant(4), axis=0),
     op("QuantizeAndDequantizeV4", floats(3), *RANGE, range_given=True),
     internal("_HostCast", floats(3), tf.int32, SrcT=FLOAT, DstT=INT32),
     internal("_TensorToHashBucketFast", ints(0, 99, 3), tf.int64, T=INT32, num_buckets={"i": 7}),

@@ -84,7 +84,8 @@ CASES = [
     fractional(
         "FractionalAvgPool", FRACTIONAL, form="map_fn", stays="its gradient", gradients=False
     ),
-    fractional("FractionalMaxPool", FRACTIONAL),
+    # The wrong length also breaks the gradient of the loop itself.
+    fractional("FractionalMaxPool", FRACTIONAL, gradients=False),
     fractional(
         "FractionalMaxPool", {"pooling_ratio": [1, 5, 7, 1]}, stays="afresh", gradients=False
     ),

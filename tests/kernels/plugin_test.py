@@ -29,6 +29,9 @@ def composition(x, ops):
 
 def separately(x, ops):
     for op in ops:
+        if op == "Rint" and x.dtype == tf.half:  # TensorFlow has no such kernel.
+            x = tf.cast(tf.math.rint(tf.cast(x, tf.float32)), tf.half)
+            continue
         x = getattr(tf.raw_ops, op)(**{"features" if "elu" in op.lower() else "x": x})
     return x
 

@@ -203,6 +203,8 @@ TINY = [
     lambda x: (x, x, tf.constant(2.0)),
     lambda x: (tf.sin(x),) * 2,
     lambda x: tf.split(x, 3, 1)[::2],
+    lambda x: tf.stack(tf.unstack(x)[::-1]),
+    lambda x: tf.reduce_sum(tf.abs(x), 0),
     lambda x: tf.nn.leaky_relu(x, 0.5)[1:, None],
     lambda x: tf.squeeze(x[None], [0]) * tf.stop_gradient(x),
 ]

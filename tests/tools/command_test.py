@@ -181,8 +181,8 @@ def test_progress_shows_only_on_a_terminal():
     while b"2 s: reading" not in shown:
         shown += os.read(screen, 100)
     watched.communicate(TEXT.encode())
-    assert piped.communicate(TEXT.encode())[1].startswith(b"While")
-    assert b"\r\033[KWhile" in os.read(screen, 1000)
+    assert piped.communicate(TEXT.encode())[1].startswith(b"StatelessWhile")
+    assert b"\r\033[KStatelessWhile" in os.read(screen, 1000)
     os.close(screen)
 
 

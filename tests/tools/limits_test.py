@@ -62,6 +62,19 @@ def call(name, callee, argument):
     return f'{{ name: "{name}" op: "{callee}" input: "{argument}" }}'
 
 
+def branch_to(callee):
+    return [
+        f"""{{
+          name: "if" op: "StatelessIf" input: ["x", "x"]
+          attr {{ key: "Tcond" value {{ type: DT_FLOAT }} }}
+          attr {{ key: "Tin" value {{ list {{ type: DT_FLOAT }} }} }}
+          attr {{ key: "Tout" value {{ list {{ type: DT_FLOAT }} }} }}
+          attr {{ key: "then_branch" value {{ func {{ name: "{callee}" }} }} }}
+          attr {{ key: "else_branch" value {{ func {{ name: "{callee}" }} }} }}
+        }}"""
+    ]
+
+
 REFUSED = {
     "two billion outputs": (f"{X} node {unpack('u', 2 * 10**9)}", "0 to 1048576"),
     "many long lists": (
@@ -85,6 +98,7 @@ REFUSED = {
         ),
         "lists of tensors hold more than",
     ),
+    "deep maps": (nest(2000, lambda f: [map_of(f)], "map:output:0"), "nested more than 32 deep"),
     "nested messages": (
         "node { " + 'attr { key: "f" value { func { ' * 50_000,
         "too deep",
@@ -94,8 +108,9 @@ REFUSED = {
 HANDLED = {
     "calls that double": nest(60, lambda f: [call("a", f, "x"), call("b", f, "a:y:0")], "b:y:0"),
     "deep calls": nest(20_000, lambda f: [call("a", f, "x")], "a:y:0"),
-    "maps within the limit": nest(90, lambda f: [map_of(f)], "map:output:0"),
-    "deep maps": nest(2000, lambda f: [map_of(f)], "map:output:0"),
+    "maps within the limit": nest(31, lambda f: [map_of(f)], "map:output:0"),
+    "branches within the limit": nest(45, branch_to, "if:output:0"),
+    "deep branches": nest(2000, branch_to, "if:output:0"),
     "a huge constant": f"{X} node {map_of('f')}"
     + library(
         function(
