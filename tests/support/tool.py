@@ -8,6 +8,8 @@ import subprocess
 from tensorflow.core.framework import graph_pb2
 
 TOOL = os.path.abspath(os.environ.get("HOIST_TOOL", "tools/optimize_graph"))
+STREAMS = ["--input=-", "--output=-", "--binary_streams"]
+LOOPS = ["MapDefun", "While", "StatelessWhile"]
 
 
 def run(*flags, stdin=b"", **options):
@@ -15,13 +17,20 @@ def run(*flags, stdin=b"", **options):
     return subprocess.run(command, input=stdin, capture_output=True, timeout=120, **options)
 
 
+def _save_seeds(graph_def, folder):
+    """For the fuzzer, which is the faster the smaller they are: a few loops, each by itself."""
+    loops = [node.name for node in graph_def.node if node.op in LOOPS]
+    for fetch in {*loops[::4], *loops[-1:]} or {""}:
+        flags = ["--passes=dead_nodes", f"--fetch={fetch}"]
+        seed = run(*STREAMS, *flags, stdin=graph_def.SerializeToString()).stdout
+        pathlib.Path(folder, hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+
+
 def optimize(graph_def, *flags):
     """The rewritten graph, and the summary."""
-    streams = ["--input=-", "--output=-", "--binary_streams"]
-    serialized = graph_def.SerializeToString(deterministic=True)
-    if seeds := os.environ.get("HOIST_FUZZ_SEEDS"):
-        pathlib.Path(seeds, hashlib.sha1(serialized).hexdigest()).write_bytes(serialized)
-    done = run(*streams, *flags, stdin=serialized)
+    if folder := os.environ.get("HOIST_FUZZ_SEEDS"):
+        _save_seeds(graph_def, folder)
+    done = run(*STREAMS, *flags, stdin=graph_def.SerializeToString(deterministic=True))
     assert done.returncode == 0, done.stderr.decode()
     return graph_pb2.GraphDef.FromString(done.stdout), done.stderr.decode()
 
@@ -36,4 +45,4 @@ def count_ops(graph_def, *ops):
 
 
 def count_loops(graph_def):
-    return count_ops(graph_def, "MapDefun", "While", "StatelessWhile", "LoopCond")
+    return count_ops(graph_def, *LOOPS, "LoopCond")
