@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -132,6 +133,8 @@ class Importer {
   absl::Status Name(Node& node) {
     if (node.name.empty())
       return Invalid("it has no name (its op is '", node.op->name, "')");
+    if (node.name.starts_with('^') || absl::StrContains(node.name, ':'))
+      return Invalid("a name cannot start with '^' or hold ':', as edges do");
     if (by_name_.emplace(node.name, &node).second) return absl::OkStatus();
     return Invalid("duplicate name: another node or parameter has it too");
   }

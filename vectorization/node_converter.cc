@@ -65,6 +65,8 @@ absl::Status Adopt(const TensorType& row_type, const Lifted& output, Dim rows,
   if (row_type.dtype == DType::kVariant) return absl::OkStatus();
   Shape expected = row_type.shape;
   if (output.form == Form::kPadded && expected.has_rank()) {
+    if (output.axis < 0 || output.axis >= expected.rank())
+      return fault("padding along an axis that the value does not have");
     Dims dims = expected.dims();
     dims[output.axis] = Dim();
     expected = Shape(dims);

@@ -33,8 +33,7 @@ bool IsNone(const TensorType& type) {
 
 // The branch is known, so the others need not even make sense.
 absl::Status InlineBranch(Conversion& c, int64_t selector) {
-  const std::vector<FunctionRef> functions = CalleesOf(c.state().node);
-  if (functions.empty()) return c.Decline("it has no branches");
+  HOIST_ASSIGN_OR_RETURN(const auto functions, NamedFunctions(c));
   const int64_t last = std::ssize(functions) - 1;
   const int64_t taken = IsIf(c)        ? (selector != 0 ? 0 : last)
                         : selector < 0 ? last

@@ -20,10 +20,20 @@ BatchRequest RequestFor(const Conversion& c, int first) {
       .origin = state.origin};
 }
 
+absl::StatusOr<std::vector<FunctionRef>> NamedFunctions(Conversion& c) {
+  const NodeKind kind = KindOf(c.state().node);
+  const int needed = kind == NodeKind::kIf || kind == NodeKind::kWhile ? 2 : 1;
+  std::vector<FunctionRef> functions = CalleesOf(c.state().node);
+  if (functions.size() < needed)
+    return c.Decline("the name of a function that it runs is missing");
+  return functions;
+}
+
 absl::StatusOr<Callees> BatchCallees(Conversion& c,
                                      const BatchRequest& request) {
+  HOIST_ASSIGN_OR_RETURN(const auto functions, NamedFunctions(c));
   Callees callees;
-  for (const FunctionRef& function : CalleesOf(c.state().node)) {
+  for (const FunctionRef& function : functions) {
     HOIST_ASSIGN_OR_RETURN(callees.emplace_back(),
                            c.state().engine.BatchFunction(function, request));
     const bool is_condition =
@@ -34,7 +44,6 @@ absl::StatusOr<Callees> BatchCallees(Conversion& c,
                                     "' returns the wrong number of results"));
     }
   }
-  if (callees.empty()) return c.Decline("it names no function");
   return callees;
 }
 

@@ -16,7 +16,10 @@ using Callees = std::vector<const BatchedFunction*>;
 // the node's own rows.
 BatchRequest RequestFor(const Conversion& c, int first = 0);
 
-// Batches each function that the node calls, in the order of CalleesOf().
+// CalleesOf() the node. Fails if there are fewer than its op needs.
+absl::StatusOr<std::vector<FunctionRef>> NamedFunctions(Conversion& c);
+
+// Batches each of those functions.
 absl::StatusOr<Callees> BatchCallees(Conversion& c,
                                      const BatchRequest& request);
 

@@ -64,7 +64,8 @@ absl::Status ConvertPointwise(Conversion& c) {
   bool same_size = true;
   for (int i = 0; i < c.num_inputs(); ++i) {
     const Shape& shape = c.InputType(i).shape;
-    if (!shape.has_rank() || (c.op() == "Select" && shape.rank() != rank))
+    if (!shape.has_rank() || shape.rank() > rank ||
+        (c.op() == "Select" && shape.rank() != rank))
       return c.Decline("the ranks of its inputs may differ");
     if (!shape.Axis(from_end) || shape.dim(from_end) == 1) {
       if (IsPadded(c, i)) return c.Decline(kOneAxisOnly);

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "hoist_fuzzer")
+load("//tools/build_defs:cc.bzl", "hoist_fuzzer", "hoist_test")
 
 hoist_fuzzer(
     name = "optimize_fuzzer",
@@ -17,5 +17,14 @@ hoist_fuzzer(
     deps = [
         "//optimizer:internal",
         "//tools/verify",
+    ],
+)
+
+hoist_test(
+    name = "findings_test",
+    srcs = ["findings_test.cc"],
+    deps = [
+        "//optimizer",
+        "//tests/support:text_graph",
     ],
 )
