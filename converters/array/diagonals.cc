@@ -35,6 +35,24 @@ absl::Status ConvertMatrixSetDiag(Conversion& c) {
   return c.ReuseOp(BatchedThenUniform(c, 2));
 }
 
+absl::Status ConvertBandPart(Conversion& c) {
+  if (!c.IsBatched(1) && !c.IsBatched(2))
+    return c.ReuseOp(BatchedThenUniform(c, 1));
+  const Value x = c.Batched(0);
+  const Value below = c.Cast(c.Sub(c.ExpandDims(c.Range(0, c.DimOf(x, -2)), 1),
+                                   c.Range(0, c.DimOf(x, -1))),
+                             c.InputType(1).dtype);
+  // A negative bound keeps all of its side.
+  const auto within = [&](Value distance, int input) {
+    const Value bound = RaiseRank(c, c.Batched(input), c.RankOf(x));
+    return c.Op("LogicalOr", {c.Op("Less", {bound, 0}),
+                              c.Op("LessEqual", {distance, bound})});
+  };
+  const Value band =
+      c.Op("LogicalAnd", {within(below, 1), within(c.Op("Neg", {below}), 2)});
+  return c.Return(c.Select(band, x, 0));
+}
+
 }  // namespace
 
 void RegisterDiagonals(ConverterRegistry& registry) {
@@ -48,7 +66,7 @@ void RegisterDiagonals(ConverterRegistry& registry) {
                "`k` and the padding value are uniform");
   registry.Add({"MatrixSetDiagV2", "MatrixSetDiagV3"}, ConvertMatrixSetDiag,
                "`k` is uniform, and names one diagonal");
-  registry.Add("MatrixBandPart", WithLeadingAxesOn(1), "the band is uniform");
+  registry.Add("MatrixBandPart", ConvertBandPart);
 }
 
 }  // namespace hoist

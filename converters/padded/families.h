@@ -13,6 +13,7 @@ void RegisterPaddedReductions(ConverterRegistry& padded);
 void RegisterPaddedSelections(Converters& converters);
 void RegisterPaddedSlicing(Converters& converters);
 void RegisterPaddedSources(ConverterRegistry& sources);
+void RegisterPaddedText(Converters& converters);
 
 inline void RegisterPaddedConverters(Converters& converters) {
   RegisterPaddedGathering(converters.padded);
@@ -22,6 +23,7 @@ inline void RegisterPaddedConverters(Converters& converters) {
   RegisterPaddedSelections(converters);
   RegisterPaddedSlicing(converters);
   RegisterPaddedSources(converters.padded_sources);
+  RegisterPaddedText(converters);
 }
 
 }  // namespace hoist

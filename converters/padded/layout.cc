@@ -81,6 +81,12 @@ absl::Status ConvertPack(Conversion& c) {
 
 // The axes in front of the one that differs must hold as many blocks as before.
 absl::Status ConvertReshape(Conversion& c) {
+  // Rows that all fill one shape have the same length after all.
+  if (IsPadded(c, 0) && c.OutputType(0).shape.NumElements().value() > 0) {
+    SetDense(c, 0, BatchOf(c).Unpad(c.state().inputs[0]));
+    c.RequireRows();
+    return ConvertDense(c);
+  }
   const int axis = VaryingAxis(c);
   const Dims& from = c.InputType(0).shape.dims();
   const Dims& to = c.OutputType(0).shape.dims();

@@ -100,6 +100,15 @@ Value CheckedAll(Builder& b, Value x, Value condition,
                    message);
 }
 
+Lifted Regroup(Conversion& c, Value items, Value lengths) {
+  const Value starts = c.Op("Cumsum", {lengths, 0}, {{"exclusive", true}});
+  const Value positions =
+      c.Add(c.ExpandDims(starts, 1), c.Range(0, BatchOf(c).Longest(lengths)));
+  const Value last = c.Sub(c.DimOf(items, 0), 1);
+  return {Form::kPadded, c.Gather(items, c.Op("Minimum", {positions, last})),
+          lengths};
+}
+
 Lifted Rearrange(Conversion& c, const Lifted& source, Value lengths,
                  absl::FunctionRef<Value(Value)> position) {
   const int axis = source.axis + 1;

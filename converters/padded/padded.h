@@ -39,6 +39,9 @@ void Agree(Conversion& c, const std::vector<Lifted*>& operands);
 Value CheckedAll(Builder& b, Value x, Value condition,
                  std::string_view message);
 
+// `items` holds those of all rows, one row after the other.
+Lifted Regroup(Conversion& c, Value items, Value lengths);
+
 // A tensor of `lengths` whose item j in each row is the one of `source` at
 // `position(j)`, where j is a vector and the result broadcasts against [rows,
 // 1].

@@ -49,6 +49,13 @@ bool CanFail(const Conversion& c) {
                             IsInteger(c.InputType(0).dtype)));
 }
 
+Operand HarmlessOperand(Conversion& c, DType dtype) {
+  if (dtype != DType::kString) return 1;
+  return c.op() == "StringToNumber"
+             ? c.String("1")
+             : c.Fail(absl::UnimplementedError("it could fail on the padding"));
+}
+
 absl::Status ConvertPointwise(Conversion& c) {
   const int rank = c.OutputType(0).shape.rank();
   if (rank < 0 || (c.attrs().Find("incompatible_shape_error") != nullptr &&
@@ -87,9 +94,11 @@ absl::Status ConvertPointwise(Conversion& c) {
     const Value occupied = BatchOf(c).Occupied(
         {Form::kPadded, inputs[padded], lengths, rank + from_end});
     for (int i = 0; i < c.num_inputs(); ++i) {
+      if (!CanFail(c) && !IsInexact(inputs[i].dtype())) continue;
       const bool is_constant = inputs[i] && inputs[i].node()->Is("Const");
       if (along[i].value || (smoothness == Smoothness::kWild && !is_constant))
-        inputs[i] = c.Select(occupied, inputs[i], 1);
+        inputs[i] = c.Select(occupied, inputs[i],
+                             HarmlessOperand(c, inputs[i].dtype()));
     }
   }
   return ReturnLifted(

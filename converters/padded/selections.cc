@@ -19,16 +19,6 @@ Value CountByRow(Conversion& c, Value mask) {
   return c.Op("Sum", {c.Cast(mask, DType::kInt32), c.Range(1, c.RankOf(mask))});
 }
 
-// `items` holds those of all rows, one row after the other.
-Lifted Regroup(Conversion& c, Value items, Value lengths) {
-  const Value starts = c.Op("Cumsum", {lengths, 0}, {{"exclusive", true}});
-  const Value positions =
-      c.Add(c.ExpandDims(starts, 1), c.Range(0, BatchOf(c).Longest(lengths)));
-  const Value last = c.Sub(c.DimOf(items, 0), 1);
-  return {Form::kPadded, c.Gather(items, c.Op("Minimum", {positions, last})),
-          lengths};
-}
-
 absl::Status ConvertWhere(Conversion& c) {
   if (c.InputRank(0) < 0 || c.InputRank(0) > 4)
     return c.Decline("its input may have more than four axes");
@@ -86,14 +76,16 @@ Value CountIds(Conversion& c, Value ids) {
   return c.Add(c.Op("Maximum", {highest, -1}), 1);
 }
 
-absl::Status ConvertSegmentSum(Conversion& c) {
-  const Value lengths = CountIds(c, c.Batched(1));
-  const Value capacity = BatchOf(c).Longest(lengths);
-  const Value sums =
-      c.Op("UnsortedSegmentSum",
-           {c.Batched(0), FoldIds(c, 1, capacity), c.Mul(c.rows(), capacity)});
-  return ReturnLifted(c,
-                      {{Form::kPadded, SplitRows(c, sums, capacity), lengths}});
+// Each row's segments follow those of the row before, so the ids stay sorted.
+absl::Status ConvertSortedSegments(Conversion& c) {
+  const Value ids = c.Batched(1);
+  const Value lengths = CountIds(c, ids);
+  const Value starts = c.Op("Cumsum", {lengths, 0}, {{"exclusive", true}});
+  const Value shifted =
+      c.Add(ids, c.ExpandDims(c.Cast(starts, ids.dtype()), 1));
+  const Value segments =
+      c.Reuse({FoldRows(c, c.Batched(0)), FoldRows(c, shifted)});
+  return ReturnLifted(c, {Regroup(c, segments, lengths)});
 }
 
 // All padding goes to one more place, in front of those of the rows.
@@ -138,8 +130,9 @@ void RegisterPaddedSelections(Converters& converters) {
                   ConvertDynamicStitch, "the indices may differ by row");
   }
   sources.Add("DynamicPartition", ConvertDynamicPartition);
-  sources.Add("SegmentSum", ConvertSegmentSum,
-              "`segment_ids` may differ by row");
+  sources.Add(
+      {"SegmentMax", "SegmentMean", "SegmentMin", "SegmentProd", "SegmentSum"},
+      ConvertSortedSegments, "`segment_ids` may differ by row");
   sources.Add(
       {"Unique", "UniqueWithCounts"}, ConvertUnique,
       absl::StrCat("the length is known, and at most ", kMaxUniqueLength));

@@ -36,7 +36,9 @@ void Fingerprint(ShapeContext& c) {
 void StringSplit(ShapeContext& c) {
   c.Set(0, Shape(Dims{Dim(), 2}));
   c.Set(1, Shape::OfRank(1));
-  c.Set(2, Shape::Vector(2));
+  TensorType dense_shape{DType::kInt64, Shape::Vector(2)};
+  SetElements(dense_shape, {c.In(0).dim(0), Dim()});
+  c.SetType(2, dense_shape);
 }
 
 void UnicodeDecode(ShapeContext& c) {

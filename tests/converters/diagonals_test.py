@@ -22,6 +22,8 @@ CASES = [
     op("MatrixSetDiagV2", floats(3, 3), floats(2), Uniform(1), needs="rank"),
     op("MatrixSetDiagV3", floats(3, 3), floats(2), Constant([-1, -1])),
     op("MatrixBandPart", floats(3, 3), Uniform(-1), Uniform(0)),
+    op("MatrixBandPart", floats(2, 3, 4), ints(-1, 3), ints(-1, 4)),
+    op("MatrixBandPart", bools(3, 3), ints(-1, 3, dtype=np.int64), Uniform(np.int64(1))),
     op("MatrixBandPart", bools(3, 3, 4), Uniform(np.int64(1)), Uniform(np.int64(0))),
 ]
 test_case = as_test(CASES)

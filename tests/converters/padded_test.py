@@ -162,11 +162,15 @@ CASES = [
         covers=("Unique",),
         gradients=False,
     ),
-    case(
-        "segments",
-        lambda x, i: ramp(tf.math.segment_sum(x, i)),
-        floats(3),
-        Batched(rows([0, 0, 2], [0, 0, 0], [1, 2, 3])),
+    *(
+        case(
+            f"segment_{name}",
+            lambda x, i, name=name: ramp(getattr(tf.math, f"segment_{name}")(x, i)),
+            floats(3, 2),
+            Batched(rows([0, 0, 2], [0, 0, 0], [1, 2, 3])),
+            gradients=name != "prod",  # TensorFlow has none.
+        )
+        for name in ("sum", "mean", "max", "min", "prod")
     ),
     case(
         "scatter",

@@ -3,6 +3,7 @@ cc_shared_library(
     shared_lib_name = "libhoist.so.0",
     user_link_flags = [
         "-Wl,-soname,libhoist.so.0",
+        "-Wl,--no-undefined",
         # The program may have an older libstdc++ than the compiler's.
         "-l:libstdc++.a",
         "-Wl,--exclude-libs,libstdc++.a",
