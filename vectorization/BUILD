@@ -8,6 +8,7 @@ hoist_library(
         "//converters:__subpackages__",
         "//optimizer:__subpackages__",
         "//tests:__subpackages__",
+        "//tools/archive:__pkg__",
     ],
     deps = [
         "//graph",

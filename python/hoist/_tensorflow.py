@@ -38,10 +38,10 @@ class Runtime:
     forbidden = (
         (*_THREAD, "op_callbacks"),
         (eager_function_run, "RUN_FUNCTIONS_EAGERLY"),
-        (cancellation, "_active_context"),
         (ops._default_graph_stack, "stack"),
         (ops._default_graph_stack, "_global_default_graph", "_distribution_strategy_stack"),
     )
+    cancellation_manager = cancellation.context
     execute = pywrap_tfe.TFE_Py_Execute
     execute_paths = (
         (context, "_context", "_context_handle"),

@@ -49,6 +49,7 @@ class Dispatcher {
                 runtime.attr("split")},
         required_(runtime.attr("required")),
         forbidden_(runtime.attr("forbidden")),
+        cancellation_manager_(runtime.attr("cancellation_manager")),
         execute_(runtime.attr("execute")),
         execute_paths_(runtime.attr("execute_paths")),
         translate_error_(runtime.attr("translate_error")),
@@ -121,7 +122,7 @@ class Dispatcher {
     for (const nb::handle path : forbidden_) {
       if (IsTrue(Follow(path))) return false;
     }
-    return true;
+    return cancellation_manager_().is_none();
   }
 
  private:
@@ -169,6 +170,7 @@ class Dispatcher {
   TensorAccess access_;
   nb::tuple required_;
   nb::tuple forbidden_;
+  nb::object cancellation_manager_;
   nb::object execute_;
   nb::tuple execute_paths_;
   nb::object translate_error_;

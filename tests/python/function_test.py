@@ -9,6 +9,7 @@ import weakref
 import numpy as np
 import pytest
 import tensorflow as tf
+from tensorflow.python.eager import cancellation
 
 import hoist
 from tests.support import running, tool
@@ -91,7 +92,8 @@ def test_arguments():
 def test_a_call_runs_none_of_hoists_python():
     f = hoist.function(lambda x, k=1: (x @ V * k, {"same": x}))
     f(X, k=2)
-    assert set(python_calls(f, Y, k=2)) <= {"_distribution_strategy_stack"}
+    tensorflows_getters = {"_distribution_strategy_stack", "context"}
+    assert set(python_calls(f, Y, k=2)) <= tensorflows_getters
 
 
 def test_input_signature():
@@ -261,6 +263,19 @@ def test_contexts():
         assert_same(f(X), tf.sin(X) + 1)
     finally:
         tf.config.run_functions_eagerly(False)
+
+
+def test_a_cancelled_call_does_not_run():
+    queue = tf.queue.FIFOQueue(4, tf.float32)
+    queue.enqueue_many([[1.0, 2.0]])
+    f = hoist.function(lambda: queue.dequeue())
+    assert [f(), f()] == [1, 2]
+    manager = cancellation.CancellationManager()
+    manager.start_cancel()
+    queue.enqueue(3.0)
+    with cancellation.CancellationManagerContext(manager), pytest.raises(tf.errors.CancelledError):
+        f()
+    assert f() == 3
 
 
 def test_jit_compile_and_no_results():

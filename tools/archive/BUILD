@@ -8,8 +8,12 @@ cc_shared_library(
         "-l:libstdc++.a",
         "-Wl,--exclude-libs,libstdc++.a",
     ],
+    # Only direct dependencies are linked whole, and the public headers reach into each.
     deps = [
+        "//graph",
         "//kernels:internal",
         "//optimizer:internal",
+        "//proto",
+        "//vectorization",
     ],
 )
