@@ -23,7 +23,7 @@ print(time.perf_counter() - start, usage.ru_maxrss * 1024)
 """
 
 
-def measure(graph: Any, runs: int = 3) -> tuple[float, float]:
+def measure(graph: Any, runs: int) -> tuple[float, float]:
     """Median seconds, and peak bytes."""
     with tempfile.TemporaryDirectory() as folder:
         pathlib.Path(folder, "in.pb").write_bytes(graph.SerializeToString())
@@ -68,7 +68,7 @@ def main() -> None:
 
     timing.print_header("From 10,000 to 100,000", "Time grows by", "Memory grows by")
     for name, make in large_graphs.GROWING.items():
-        small, large = measure(make(10_000)), measure(make(100_000), runs=1)
+        small, large = measure(make(10_000), runs=15), measure(make(100_000), runs=5)
         timing.print_row(name, large[0] / small[0], large[1] / small[1])
 
     seconds, peak = measure(large_graphs.with_nodes(1_000_000), runs=1)

@@ -118,7 +118,7 @@ CASES = [
         "unequal_lengths",
         lambda x: tf.strings.reduce_join(tf.as_string(tf.io.decode_raw(x, tf.int16)), 0),
         UNEQUAL,
-        stays="differs between rows",
+        needs="rank",
     ),
 ]
 test_case = as_test(CASES)

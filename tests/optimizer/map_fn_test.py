@@ -21,7 +21,8 @@ def rewrite(function, *arrays, flags=(), **options):
 
 def words(x):
     """Has no converter."""
-    return tf.cast(tf.size(tf.strings.split(tf.strings.as_string(x[0]), "1")), tf.float32)
+    pieces = tf.strings.split(tf.strings.as_string(x[0]), "1")
+    return tf.cast(tf.size(tf.strings.ngrams(pieces, 1)), tf.float32)
 
 
 def filled(x, count, size, start=0, **options):

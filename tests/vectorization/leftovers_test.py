@@ -35,9 +35,9 @@ CASES = [
     body("between", lambda x: sized(tf.sin(sized(x * 2))) + 1, floats(2), stays="lies between"),
     body(
         "own_shapes",
-        lambda s: tf.size(tf.strings.split(tf.strings.lower(s))) + 1,
+        lambda s: tf.size(tf.strings.ngrams(tf.strings.split(tf.strings.lower(s)), 2)) + 1,
         rows("a b", "", "c"),
-        stays="StringSplit",
+        stays="StringNGrams",
         skips=("none",),
     ),
     body(
