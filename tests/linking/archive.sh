@@ -26,7 +26,7 @@ g++ -std=c++20 "$root/tests/linking/unary_chain.cc" "${flags[@]}" -o unary_chain
 ./unary_chain
 
 cmake -S "$root/tests/linking/cmake" -B project -G Ninja -DCMAKE_CXX_COMPILER=g++ \
-  -DCMAKE_PREFIX_PATH="$PWD/moved" -DTENSORFLOW="$test/lib/python3.12/site-packages/tensorflow"
+  -DCMAKE_PREFIX_PATH="$PWD/moved" -DTENSORFLOW="$test"
 cmake --build project
 project/custom_converter
 project/with_tensorflow "$root/examples/normalize.pbtxt"

@@ -209,13 +209,11 @@ def list_access(s):
     )
 
 
-def words(s):
-    """Their number differs by row. N-grams have no converter, so they leave a loop."""
+def unconvertible(s):
     x = s.float()
-    text = tf.strings.split(tf.strings.substr("a b  c d e f", 0, 2 * s.int()))
-    if s.rng.random() < 0.7:
-        text = tf.strings.ngrams(text, 2)
-    return Float(x.tensor * tf.cast(tf.size(text) + 1, tf.float32) / 3, x.shape)
+    text = tf.strings.split(tf.strings.join([tf.strings.as_string(s.int()), "a b"], " "))
+    count = tf.size(tf.strings.ngrams(text, 1))
+    return Float(x.tensor * tf.cast(count, tf.float32) / 3, x.shape)
 
 
 def branch(s):
@@ -306,7 +304,7 @@ def gradient(s):
 PLAIN = [
     *[unary, binary, reduction, layout, indexing] * 3,
     *[select, product, own_size, list_access] * 2,
-    *[network, noise, words],
+    *[network, noise, unconvertible],
 ]
 CONTROL_FLOW = [
     branch,

@@ -6,10 +6,11 @@ find_package(Hoist 0.1 REQUIRED)
 add_executable(custom_converter ../../../examples/custom_converter.cc)
 target_link_libraries(custom_converter Hoist::hoist)
 
-# The folder of TensorFlow's Python package, which has its headers and libraries.
+# A conda environment with TensorFlow.
 if(TENSORFLOW)
   add_executable(with_tensorflow with_tensorflow.cc)
-  target_include_directories(with_tensorflow SYSTEM PRIVATE "${TENSORFLOW}/include")
+  target_include_directories(with_tensorflow SYSTEM PRIVATE
+    "${TENSORFLOW}/lib/python3.12/site-packages/tensorflow/include")
   target_link_libraries(with_tensorflow Hoist::hoist
-    "${TENSORFLOW}/libtensorflow_cc.so.2" "${TENSORFLOW}/libtensorflow_framework.so.2")
+    "${TENSORFLOW}/lib/libtensorflow_cc.so.2" "${TENSORFLOW}/lib/libtensorflow_framework.so.2")
 endif()
