@@ -25,8 +25,10 @@ class BuildWithBazel(build_ext):  # type: ignore[misc]
         # pip builds in folders that it then deletes. The disk cache keeps what is slow.
         with tempfile.TemporaryDirectory() as scratch:
             bazel = ["tools/bazel", "--batch", f"--output_base={scratch}/base"]
+            # pip installs nanobind under /tmp, which the sandbox would hide.
+            flags = [f"--symlink_prefix={scratch}/", "--noincompatible_sandbox_hermetic_tmp"]
             subprocess.run(
-                [*bazel, "build", f"--symlink_prefix={scratch}/", *BINARIES],
+                [*bazel, "build", *flags, *BINARIES],
                 env=os.environ | {"HOIST_PYTHON": sys.executable},
                 check=True,
             )

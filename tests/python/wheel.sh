@@ -10,7 +10,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-"$python" -m pip wheel --quiet --no-deps --no-build-isolation "$root"
+"$python" -m pip wheel --quiet --no-deps "$root"
 mkdir tests
 cp -r "$root/examples" .
 cp -r "$root/tests/python" "$root/tests/support" tests
