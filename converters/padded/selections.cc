@@ -83,8 +83,10 @@ absl::Status ConvertSortedSegments(Conversion& c) {
   const Value starts = c.Op("Cumsum", {lengths, 0}, {{"exclusive", true}});
   const Value shifted =
       c.Add(ids, c.ExpandDims(c.Cast(starts, ids.dtype()), 1));
+  // A negative id must be rejected, and not land in the row before.
+  const Value kept = c.Select(c.Op("Less", {ids, 0}), ids, shifted);
   const Value segments =
-      c.Reuse({FoldRows(c, c.Batched(0)), FoldRows(c, shifted)});
+      c.Reuse({FoldRows(c, c.Batched(0)), FoldRows(c, kept)});
   return ReturnLifted(c, {Regroup(c, segments, lengths)});
 }
 

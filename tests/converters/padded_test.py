@@ -169,6 +169,7 @@ CASES = [
             floats(3, 2),
             Batched(rows([0, 0, 2], [0, 0, 0], [1, 2, 3])),
             gradients=name != "prod",  # TensorFlow has none.
+            rejects=[(floats(3, 2), rows([0, 0, 2], [-1, 0, 0], [1, 2, 3]))],
         )
         for name in ("sum", "mean", "max", "min", "prod")
     ),
