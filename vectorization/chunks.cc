@@ -47,7 +47,8 @@ Values RunInChunks(Builder& b, const BatchedFunction& body,
       b.Op("FloorDiv", {b.Op("Maximum", {b.Sub(arguments[0], 1), 0}), size}),
       1);
 
-  // The chunk, their number, a list for each result, and the arguments.
+  // The chunk, how many are left, a list for each result, and the arguments.
+  // Counting down keeps this loop from being taken for a map, and hoisted.
   Values initial = {b.Constant(0), chunks};
   for (const DType dtype : dtypes)
     initial.push_back(
@@ -55,7 +56,7 @@ Values RunInChunks(Builder& b, const BatchedFunction& body,
   const auto first_argument = std::ssize(initial);
   initial.insert(initial.end(), arguments.begin(), arguments.end());
   std::vector<TensorType> types = TypesOf(initial);
-  types[0].elements = nullptr;
+  types[0].elements = types[1].elements = nullptr;
   for (int i = 2; i < first_argument; ++i) types[i].handle = nullptr;
 
   Values joined(dtypes.size());
@@ -63,7 +64,7 @@ Values RunInChunks(Builder& b, const BatchedFunction& body,
   const Values last = BuildWhile(
       b, body.graph.name + "_chunks", initial, types,
       [](Builder& inner, const Values& carries) {
-        return inner.Op("Less", {carries[0], carries[1]});
+        return inner.Op("Greater", {carries[1], 0});
       },
       [&](Builder& inner, Values carries) {
         const Values results =
@@ -76,6 +77,7 @@ Values RunInChunks(Builder& b, const BatchedFunction& body,
           carries[2 + i] = inner.Op("TensorListSetItem",
                                     {carries[2 + i], carries[0], results[i]});
         carries[0] = inner.Add(carries[0], 1);
+        carries[1] = inner.Sub(carries[1], 1);
         return carries;
       });
   if (last.empty()) return joined;

@@ -52,6 +52,27 @@ def test_no_op_sees_more_rows():
     assert sizes == [3, 3, 1]
 
 
+def test_the_chunks_of_a_map_without_results_are_not_taken_for_a_map():
+    def check(row):
+        tf.debugging.Assert(row[0] < 9, [row])
+        return row
+
+    @tf.function
+    def only_check(x):
+        tf.map_fn(check, x)
+        return x
+
+    original, rewritten = rewrite(only_check, 3)
+    assert tool.optimize(rewritten, "--max_batch=3")[0] == rewritten
+    assert tool.count_ops(rewritten, "TensorListGetItem", "TensorListSetItem") == 0
+    running.assert_agree(original, rewritten, X)
+    with (
+        running.session(running.load(rewritten)) as session,
+        pytest.raises(tf.errors.InvalidArgumentError, match="assertion failed"),
+    ):
+        session.run("output_0:0", {"input_0:0": np.concatenate([X, X + 20])})
+
+
 def test_gradients_are_kept():
     gradients = []
     for graph_def in rewrite(lambda x: tf.map_fn(lambda row: tf.sin(row) * x[0], x), 2):
