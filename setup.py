@@ -35,7 +35,7 @@ class BuildWithBazel(build_ext):  # type: ignore[misc]
             copies = [package / pathlib.Path(path).name for path in BINARIES.values()]
             for path, copy in zip(BINARIES.values(), copies, strict=True):
                 shutil.copyfile(f"{scratch}/bin/{path}", copy)
-        subprocess.run(["tools/bundle", package / "lib", *copies], check=True)
+        subprocess.run(["tools/packaging/bundle", package / "lib", *copies], check=True)
 
 
 setuptools.setup(

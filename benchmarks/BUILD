@@ -28,8 +28,27 @@ hoist_binary(
     testonly = True,
     srcs = ["passes_benchmark.cc"],
     deps = [
-        "//optimizer:internal",
-        "//tests/support:text_graph",
+        "//optimizer",
+        "//optimizer/pipeline",
+        "//tests/support/text",
         "@test_libraries//:benchmark",
+    ],
+)
+
+hoist_binary(
+    name = "math",
+    testonly = True,
+    srcs = ["math_benchmark.cc"],
+    copts = ["-march=native"],
+    # It needs AVX2, and Bazel's cache does not know one processor from another.
+    tags = [
+        "manual",
+        "no-cache",
+    ],
+    deps = [
+        "//kernels/math",
+        "//tests/kernels:accuracy",
+        "@test_libraries//:benchmark",
+        "@test_libraries//:sleef",
     ],
 )

@@ -7,8 +7,8 @@
 #include "absl/strings/str_format.h"
 #include "benchmark/benchmark.h"
 #include "hoist/optimizer/optimize.h"
-#include "hoist/optimizer/pass.h"
-#include "hoist/tests/support/text_graph.h"
+#include "hoist/optimizer/pipeline/pipeline.h"
+#include "hoist/tests/support/text/text_graph.h"
 
 namespace hoist {
 namespace {

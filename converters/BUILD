@@ -1,16 +1,20 @@
-load("//tools/build_defs:cc.bzl", "hoist_library")
+load("//tools/build_defs:cc.bzl", "hoist_room")
 
-hoist_library(
+hoist_room(
     name = "converters",
-    srcs = glob(["**/*.cc"]),
-    hdrs = glob(["**/*.h"]),
-    visibility = [
-        "//optimizer:__subpackages__",
-        "//tests:__subpackages__",
-    ],
+    visibility = ["//optimizer:__subpackages__"],
     deps = [
-        "//graph",
-        "//vectorization",
-        "@hoist_libraries//:absl",
+        "//converters/array",
+        "//converters/common",
+        "//converters/control_flow",
+        "//converters/image",
+        "//converters/linalg",
+        "//converters/math",
+        "//converters/nn",
+        "//converters/padded",
+        "//converters/random",
+        "//converters/segments",
+        "//converters/strings",
+        "//vectorization/conversion",
     ],
 )

@@ -1,7 +1,7 @@
 #ifndef HOIST_CONVERTERS_BUILTIN_H_
 #define HOIST_CONVERTERS_BUILTIN_H_
 
-#include "hoist/vectorization/converters.h"
+#include "hoist/vectorization/conversion/converters.h"
 
 namespace hoist {
 

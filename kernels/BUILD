@@ -20,9 +20,10 @@ hoist_library(
     textual_hdrs = ["blocks.cc"],
     visibility = [
         "//tests:__subpackages__",
-        "//tools/archive:__pkg__",
+        "//tools/packaging:__pkg__",
     ],
     deps = [
+        "//kernels/math",
         "@hoist_libraries//:absl",
         "@hoist_libraries//:highway",
     ],
@@ -30,9 +31,8 @@ hoist_library(
 
 hoist_binary(
     name = "libhoist_tf_kernels.so",
-    srcs = ["plugin.cc"],
     linkopts = [
-        "-ldl",
+
         # TensorFlow may have loaded an older libstdc++ than the compiler's.
         "-l:libstdc++.a",
         "-Wl,--exclude-libs,ALL",
@@ -41,5 +41,5 @@ hoist_binary(
     ],
     linkshared = True,
     visibility = ["//visibility:public"],
-    deps = [":internal"],
+    deps = ["//kernels/tensorflow:plugin"],
 )

@@ -15,7 +15,7 @@
 #define HWY_TARGET_INCLUDE "kernels/blocks.cc"
 #include "hwy/foreach_target.h"
 // These must come after it.
-#include "hoist/kernels/avx512-inl.h"
+#include "hoist/kernels/math/avx512-inl.h"
 #include "hwy/cache_control.h"
 #include "hwy/highway.h"
 

@@ -1,76 +1,49 @@
 #include "hoist/kernels/parallel.h"
 
+#include <pthread.h>
 #include <sched.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cfenv>
-#include <condition_variable>
-#include <list>
+#include <cstddef>
+#include <cstdint>
 #include <mutex>
-#include <thread>
+
+#include "hwy/aligned_allocator.h"
+#include "hwy/contrib/thread_pool/thread_pool.h"
 
 namespace hoist {
-
 namespace {
 
-struct Job {
-  void Work() {
-    for (size_t i = next++; i < count; i = next++) work(i);
-  }
+// Highway's pool serves one caller at a time.
+struct SharedPool {
+  std::mutex mutex;
+  hwy::AlignedUniquePtr<hwy::ThreadPool> threads;
+};
 
-  size_t count;
-  absl::FunctionRef<void(size_t)> work;
-  int vacancies;
-  int helpers = 0;
-  std::atomic<size_t> next = 0;
+// Its threads outlive main(). A forked child does not have them.
+SharedPool& Pool() {
+  static SharedPool* pool = [] {
+    pthread_atfork(nullptr, nullptr, [] { pool = new SharedPool; });
+    return new SharedPool;
+  }();
+  return *pool;
+}
+
+void Share(SharedPool& pool, size_t first, size_t count, int helpers,
+           absl::FunctionRef<void(size_t)> work) {
+  if (pool.threads == nullptr || pool.threads->NumWorkers() <= helpers)
+    pool.threads = hwy::MakeUniqueAligned<hwy::ThreadPool>(helpers);
   // Helpers must flush subnormals if the caller does.
-  std::fenv_t environment{};
-};
-
-class Pool {
- public:
-  void Run(Job& job) {
-    std::unique_lock lock(mutex_);
-    for (; threads_ < job.vacancies; ++threads_)
-      std::thread([this] { Serve(); }).detach();
-    // Where callers already fill the cores, helpers would only get in their
-    // way.
-    job.vacancies = std::min(job.vacancies, UsableCores() - ++working_);
-    const int wanted = job.vacancies;
-    if (wanted > 0) open_.push_back(&job);
-    lock.unlock();
-    for (int i = 0; i < wanted; ++i) posted_.notify_one();
-    job.Work();
-    lock.lock();
-    --working_;
-    open_.remove(&job);
-    finished_.wait(lock, [&] { return job.helpers == 0; });
-  }
-
- private:
-  void Serve() {
-    std::unique_lock lock(mutex_);
-    while (true) {
-      posted_.wait(lock, [&] { return !open_.empty(); });
-      Job& job = *open_.front();
-      if (--job.vacancies == 0) open_.pop_front();
-      ++job.helpers;
-      lock.unlock();
-      std::fesetenv(&job.environment);
-      job.Work();
-      lock.lock();
-      if (--job.helpers == 0) finished_.notify_all();
-    }
-  }
-
-  std::mutex mutex_;
-  std::condition_variable posted_;
-  std::condition_variable finished_;
-  std::list<Job*> open_;
-  int threads_ = 0;
-  int working_ = 0;
-};
+  std::fenv_t environment;
+  std::fegetenv(&environment);
+  // One task for each thread that may work, as the pool can have more.
+  std::atomic<size_t> next = first;
+  pool.threads->Run(0, helpers + 1, [&](uint64_t, size_t) {
+    std::fesetenv(&environment);
+    for (size_t i = next++; i < count; i = next++) work(i);
+  });
+}
 
 }  // namespace
 
@@ -85,11 +58,12 @@ int UsableCores() {
 
 void ParallelFor(size_t count, int helpers,
                  absl::FunctionRef<void(size_t)> work) {
-  // Its threads outlive main().
-  static auto* const kPool = new Pool;
-  Job job{count, work, helpers};
-  std::fegetenv(&job.environment);
-  kPool->Run(job);
+  SharedPool& pool = Pool();
+  for (size_t i = 0; i < count; ++i) {
+    if (const std::unique_lock lock(pool.mutex, std::try_to_lock); lock)
+      return Share(pool, i, count, helpers, work);
+    work(i);
+  }
 }
 
 }  // namespace hoist

@@ -11,7 +11,7 @@ namespace hoist {
 int UsableCores();
 
 // Calls `work` once for each number below `count`, on this thread and on up to
-// `helpers` others. It never waits for a helper that is busy elsewhere.
+// `helpers` others. While those serve another caller, it goes on alone.
 void ParallelFor(size_t count, int helpers,
                  absl::FunctionRef<void(size_t)> work);
 

@@ -1,29 +1,35 @@
 load("//tools/build_defs:cc.bzl", "hoist_library")
 
-# The library that programs link. Its one header is the public interface.
+# The library that programs link.
 hoist_library(
     name = "optimizer",
+    srcs = ["optimize.cc"],
     hdrs = ["optimize.h"],
     visibility = ["//visibility:public"],
-    deps = [":internal"],
-)
-
-hoist_library(
-    name = "internal",
-    srcs = glob(["**/*.cc"]),
-    hdrs = glob(["**/*.h"]),
-    visibility = [
-        "//benchmarks:__pkg__",
-        "//python:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
     deps = [
+        ":interface",
         "//converters",
         "//graph",
-        "//graph:files",
-        "//proto",
+        "//graph/io",
+        "//graph/ir",
+        "//optimizer/formats",
+        "//optimizer/pipeline",
+        "//optimizer/reporting",
         "//vectorization",
-        "@hoist_libraries//:absl",
+    ],
+)
+
+# Its header alone, for the rooms that implement it.
+hoist_library(
+    name = "interface",
+    hdrs = ["optimize.h"],
+    visibility = [
+        "//optimizer:__subpackages__",
+        "//tools/cli:__subpackages__",
+    ],
+    deps = [
+        "//proto",
+        "//vectorization/conversion",
+        "//vectorization/reasons",
     ],
 )

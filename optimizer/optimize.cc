@@ -5,10 +5,10 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
-#include "hoist/graph/files.h"
-#include "hoist/graph/status_macros.h"
-#include "hoist/optimizer/meta_graph.h"
-#include "hoist/optimizer/pipeline.h"
+#include "hoist/graph/io/files.h"
+#include "hoist/graph/ir/status_macros.h"
+#include "hoist/optimizer/formats/meta_graph.h"
+#include "hoist/optimizer/pipeline/pipeline.h"
 #include "hoist/proto/saved_model.pb.h"
 
 namespace hoist {

@@ -20,8 +20,8 @@
 #include "absl/status/statusor.h"
 #include "hoist/proto/graph.pb.h"
 #include "hoist/proto/op_def.pb.h"
-#include "hoist/vectorization/registry.h"
-#include "hoist/vectorization/report.h"
+#include "hoist/vectorization/conversion/registry.h"
+#include "hoist/vectorization/reasons/report.h"
 
 namespace hoist {
 

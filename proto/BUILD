@@ -4,7 +4,7 @@ SCHEMA = glob(["*.proto"])
 
 exports_files(
     ["op_def.proto"],
-    visibility = ["//graph:__pkg__"],
+    visibility = ["//graph/ops:__pkg__"],
 )
 
 filegroup(

@@ -1,6 +1,6 @@
 """Writes the signatures of the installed TensorFlow's ops, as compiled into Hoist.
 
-Usage: tools/bazel run //tools:generate_op_defs >graph/tensorflow_ops.txtpb
+Usage: tools/bazel run //tools:generate_op_defs >graph/ops/tensorflow_ops.txtpb
 """
 
 import collections

@@ -1,66 +1,8 @@
-// What the optimizer did, and why it did no more.
+// A public include path.
 
 #ifndef HOIST_VECTORIZATION_REPORT_H_
 #define HOIST_VECTORIZATION_REPORT_H_
 
-#include <string>
-#include <vector>
-
-namespace hoist {
-
-// A node of a loop's body that now runs once for the whole batch. Nodes from a
-// small function that the body calls are named "<call>/<node>".
-struct HoistedNode {
-  std::string name;
-  std::string op;
-  std::string function;
-};
-
-// A node that still runs once for each row.
-struct LeftoverNode {
-  std::string name;
-  std::string op;
-  std::string function;
-  std::string reason;
-  // Whether it stays on its own account, and not because another node does.
-  bool is_cause = false;
-  // For a cause, what the user can do about it.
-  std::string advice;
-  // "file:line", if the graph has debug info.
-  std::string location;
-};
-
-struct LoopReport {
-  // Whether any work is still done row by row.
-  bool remains() const { return !left.empty() || !reason.empty(); }
-
-  // The loop's node in the input, and its function; empty in the top graph.
-  std::string name;
-  std::string op;
-  std::string function;
-  std::vector<HoistedNode> hoisted;
-  std::vector<LeftoverNode> left;
-  // Why the loop is just as it was; empty if it was rewritten.
-  std::string reason;
-  // As in a LeftoverNode.
-  std::string advice;
-  std::string location;
-  // Whether it is a While that does not work on rows, but on what its earlier
-  // iterations left. No rewrite could batch it.
-  bool is_sequential = false;
-};
-
-struct Report {
-  // Whether any loop remains.
-  bool has_loops() const;
-  // A few lines for each loop, for people.
-  std::string Summary() const;
-
-  std::vector<LoopReport> loops;
-  // If asked for, the rewritten graph in the language of Graphviz.
-  std::string dot;
-};
-
-}  // namespace hoist
+#include "hoist/vectorization/reasons/report.h"  // IWYU pragma: export
 
 #endif  // HOIST_VECTORIZATION_REPORT_H_

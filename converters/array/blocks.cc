@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "hoist/converters/array/families.h"
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 
 namespace hoist {
 namespace {
@@ -58,7 +58,7 @@ absl::Status ConvertBatchToSpace(Conversion& c) {
 
 }  // namespace
 
-void RegisterBlocks(ConverterRegistry& registry) {
+void RegisterBlocks(LiftingRegistry& registry) {
   registry.Add({"DepthToSpace", "SpaceToDepth"}, ConvertDepthBlocks);
   registry.Add({"SpaceToBatch", "SpaceToBatchND"}, ConvertSpaceToBatch,
                "the block shape and paddings are uniform");

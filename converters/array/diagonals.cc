@@ -1,5 +1,6 @@
 #include "hoist/converters/array/families.h"
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
@@ -55,7 +56,7 @@ absl::Status ConvertBandPart(Conversion& c) {
 
 }  // namespace
 
-void RegisterDiagonals(ConverterRegistry& registry) {
+void RegisterDiagonals(LiftingRegistry& registry) {
   registry.Add("Diag", ConvertDiag);
   registry.Add("DiagPart", ConvertDiagPart);
   registry.Add({"MatrixDiag", "MatrixDiagPart", "MatrixSetDiag"},

@@ -1,22 +1,22 @@
 #ifndef HOIST_CONVERTERS_ARRAY_FAMILIES_H_
 #define HOIST_CONVERTERS_ARRAY_FAMILIES_H_
 
-#include "hoist/vectorization/registry.h"
+#include "hoist/vectorization/conversion/converters.h"
 
 namespace hoist {
 
-void RegisterBlocks(ConverterRegistry& registry);
-void RegisterDiagonals(ConverterRegistry& registry);
-void RegisterFilling(ConverterRegistry& registry);
-void RegisterGathering(ConverterRegistry& registry);
-void RegisterLayout(ConverterRegistry& registry);
-void RegisterPadding(ConverterRegistry& registry);
-void RegisterPermuting(ConverterRegistry& registry);
-void RegisterShapes(ConverterRegistry& registry);
-void RegisterSlicing(ConverterRegistry& registry);
-void RegisterStacking(ConverterRegistry& registry);
+void RegisterBlocks(LiftingRegistry& registry);
+void RegisterDiagonals(LiftingRegistry& registry);
+void RegisterFilling(LiftingRegistry& registry);
+void RegisterGathering(LiftingRegistry& registry);
+void RegisterLayout(LiftingRegistry& registry);
+void RegisterPadding(LiftingRegistry& registry);
+void RegisterPermuting(LiftingRegistry& registry);
+void RegisterShapes(LiftingRegistry& registry);
+void RegisterSlicing(LiftingRegistry& registry);
+void RegisterStacking(LiftingRegistry& registry);
 
-inline void RegisterArrayConverters(ConverterRegistry& registry) {
+inline void RegisterArrayConverters(LiftingRegistry& registry) {
   RegisterBlocks(registry);
   RegisterDiagonals(registry);
   RegisterFilling(registry);

@@ -4,8 +4,9 @@
 #include <vector>
 
 #include "hoist/converters/array/families.h"
-#include "hoist/converters/common.h"
-#include "hoist/vectorization/batch.h"
+#include "hoist/converters/common/rules.h"
+#include "hoist/vectorization/values/batch.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
@@ -46,7 +47,7 @@ absl::Status ConvertOneHot(Conversion& c) {
 
 }  // namespace
 
-void RegisterFilling(ConverterRegistry& registry) {
+void RegisterFilling(LiftingRegistry& registry) {
   registry.Add("Fill", ConvertFill, "the shape is uniform");
   registry.Add("BroadcastTo", ConvertBroadcastTo, "the shape is uniform");
   registry.Add("Tile", ConvertTile, "the multiples are uniform");

@@ -2,8 +2,8 @@
 
 #include "hoist/converters/array/families.h"
 #include "hoist/converters/array/window.h"
-#include "hoist/converters/common.h"
-#include "hoist/vectorization/batch.h"
+#include "hoist/converters/common/rules.h"
+#include "hoist/vectorization/values/batch.h"
 
 namespace hoist {
 namespace {
@@ -82,7 +82,7 @@ absl::Status ConvertUnravelIndex(Conversion& c) {
 
 }  // namespace
 
-void RegisterGathering(ConverterRegistry& registry) {
+void RegisterGathering(LiftingRegistry& registry) {
   registry.Add("Gather", ConvertGather);
   registry.Add("GatherV2", ConvertGather, "the axis is uniform");
   registry.Add("GatherNd", ConvertGatherNd);

@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "hoist/converters/array/families.h"
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 
 namespace hoist {
 namespace {
@@ -57,7 +57,7 @@ absl::Status ConvertReverse(Conversion& c) {
 
 }  // namespace
 
-void RegisterLayout(ConverterRegistry& registry) {
+void RegisterLayout(LiftingRegistry& registry) {
   registry.Add("Reshape", ConvertReshape, "the shape is uniform");
   registry.Add("ExpandDims", ConvertExpandDims, "the axis is uniform");
   registry.Add("Squeeze", ConvertSqueeze);

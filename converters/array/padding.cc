@@ -1,7 +1,8 @@
 #include "hoist/converters/array/families.h"
 #include "hoist/converters/array/window.h"
-#include "hoist/converters/common.h"
-#include "hoist/vectorization/conversion_state.h"
+#include "hoist/converters/common/rules.h"
+#include "hoist/vectorization/conversion/lifting.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
@@ -21,13 +22,13 @@ Value Background(Conversion& c) {
 }
 
 // Each row has its own paddings, but they add up to the same.
-absl::Status PadToCommonShape(Conversion& c) {
+absl::Status PadToCommonShape(Lifting& c) {
   const Shape& result = c.OutputType(0).shape;
-  if (!result.has_rank() || !c.state().sizes.Has(result))
+  if (!result.has_rank() || !c.sizes().Has(result))
     return c.Decline("the size of its result may differ between rows");
   const Value paddings =
       c.Reshape(c.Batched(1), c.Vector({c.rows(), 2 * result.rank()}));
-  Window window(c, c.state().sizes.ShapeVector(c, result));
+  Window window(c, c.sizes().ShapeVector(c, result));
   for (int axis = 0; axis < result.rank(); ++axis) {
     if (result.dim(axis).SameAs(c.InputType(0).shape.dim(axis))) continue;
     window.Narrow(axis, c.Gather(paddings, 2 * axis, 1),
@@ -38,7 +39,7 @@ absl::Status PadToCommonShape(Conversion& c) {
                       : window.PutOver(c.Batched(0), Background(c)));
 }
 
-absl::Status ConvertPad(Conversion& c) {
+absl::Status ConvertPad(Lifting& c) {
   if (c.IsBatched(1)) return PadToCommonShape(c);
   if (c.op() == "Pad") return c.ReuseOp({c.Batched(0), BatchedPaddings(c)});
   if (!c.IsBatched(2))
@@ -62,7 +63,7 @@ absl::Status ConvertMirrorPad(Conversion& c) {
 
 }  // namespace
 
-void RegisterPadding(ConverterRegistry& registry) {
+void RegisterPadding(LiftingRegistry& registry) {
   registry.Add({"Pad", "PadV2"}, ConvertPad,
                "the paddings are uniform, or visibly add up to the same in all "
                "rows, as `[i, n - i]` do");

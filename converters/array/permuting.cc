@@ -4,8 +4,8 @@
 
 #include "hoist/converters/array/families.h"
 #include "hoist/converters/array/window.h"
-#include "hoist/converters/common.h"
-#include "hoist/graph/type_lattice.h"
+#include "hoist/converters/common/rules.h"
+#include "hoist/graph/ir/type_lattice.h"
 
 namespace hoist {
 namespace {
@@ -73,7 +73,7 @@ absl::Status ConvertInvertPermutation(Conversion& c) {
 
 }  // namespace
 
-void RegisterPermuting(ConverterRegistry& registry) {
+void RegisterPermuting(LiftingRegistry& registry) {
   registry.Add("Roll", ConvertRoll, "the axes are uniform");
   registry.Add("ReverseSequence", ConvertReverseSequence);
   registry.Add("InvertPermutation", ConvertInvertPermutation);

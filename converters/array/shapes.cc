@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "hoist/converters/array/families.h"
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 
 namespace hoist {
 namespace {
@@ -39,7 +39,7 @@ absl::Status ConvertOnesLike(Conversion& c) {
 
 }  // namespace
 
-void RegisterShapes(ConverterRegistry& registry) {
+void RegisterShapes(LiftingRegistry& registry) {
   registry.Add({"Shape", "ShapeN"}, ConvertShape);
   registry.Add("Size", ConvertSize);
   registry.Add("Rank", ConvertRank);

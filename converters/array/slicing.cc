@@ -8,9 +8,9 @@
 
 #include "hoist/converters/array/families.h"
 #include "hoist/converters/array/window.h"
-#include "hoist/converters/common.h"
-#include "hoist/graph/graph.h"
-#include "hoist/graph/strided_slice.h"
+#include "hoist/converters/common/rules.h"
+#include "hoist/graph/ir/graph.h"
+#include "hoist/graph/ops/strided_slice.h"
 
 namespace hoist {
 namespace {
@@ -179,7 +179,7 @@ Value SliceRows(Conversion& c, const SliceMasks& masks, Value strides) {
                  slice.masks);
 }
 
-void RegisterSlicing(ConverterRegistry& registry) {
+void RegisterSlicing(LiftingRegistry& registry) {
   constexpr char kOnlyIndices[] =
       "only single indices, as in `x[i, 1:3]`, differ between rows";
   registry.Add(

@@ -3,9 +3,9 @@
 #ifndef HOIST_CONVERTERS_ARRAY_SLICING_H_
 #define HOIST_CONVERTERS_ARRAY_SLICING_H_
 
-#include "hoist/converters/common.h"
-#include "hoist/graph/strided_slice.h"
-#include "hoist/vectorization/conversion.h"
+#include "hoist/converters/common/rules.h"
+#include "hoist/graph/ops/strided_slice.h"
+#include "hoist/vectorization/conversion/conversion.h"
 
 namespace hoist {
 

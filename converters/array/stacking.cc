@@ -1,7 +1,7 @@
 #include <cstdint>
 
 #include "hoist/converters/array/families.h"
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 
 namespace hoist {
 namespace {
@@ -40,7 +40,7 @@ absl::Status ConvertSplitV(Conversion& c) {
 
 }  // namespace
 
-void RegisterStacking(ConverterRegistry& registry) {
+void RegisterStacking(LiftingRegistry& registry) {
   registry.Add("Unpack", ConvertUnpack);
   registry.Add("Pack", ConvertPack);
   registry.Add({"Concat", "ConcatV2"}, ConvertConcat, "the axis is uniform");

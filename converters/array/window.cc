@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "hoist/vectorization/batch.h"
+#include "hoist/vectorization/values/batch.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 
 namespace hoist {
 

@@ -8,19 +8,21 @@
 
 #include "hoist/converters/control_flow/callee.h"
 #include "hoist/converters/control_flow/families.h"
-#include "hoist/graph/control_flow.h"
-#include "hoist/graph/status_macros.h"
-#include "hoist/graph/type_lattice.h"
+#include "hoist/graph/ir/status_macros.h"
+#include "hoist/graph/ir/type_lattice.h"
+#include "hoist/graph/module/module.h"
+#include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/target/cost_model.h"
+#include "hoist/vectorization/conversion/lifting.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
 
-bool IsIf(const Conversion& c) {
-  return KindOf(c.state().node) == NodeKind::kIf;
-}
+bool IsIf(const Lifting& c) { return KindOf(c.node()) == NodeKind::kIf; }
 
-absl::Span<const Lifted> Arguments(const Conversion& c) {
-  return absl::MakeConstSpan(c.state().inputs).subspan(1);
+absl::Span<const Lifted> Arguments(const Lifting& c) {
+  return c.inputs().subspan(1);
 }
 
 const TensorType& ResultType(const BatchedFunction& branch, int result) {
@@ -32,23 +34,22 @@ bool IsNone(const TensorType& type) {
 }
 
 // The branch is known, so the others need not even make sense.
-absl::Status InlineBranch(Conversion& c, int64_t selector) {
+absl::Status InlineBranch(Lifting& c, int64_t selector) {
   HOIST_ASSIGN_OR_RETURN(const auto functions, NamedFunctions(c));
   const int64_t last = std::ssize(functions) - 1;
   const int64_t taken = IsIf(c)        ? (selector != 0 ? 0 : last)
                         : selector < 0 ? last
                                        : std::min(selector, last);
-  HOIST_ASSIGN_OR_RETURN(
-      const BatchedFunction* branch,
-      c.state().engine.BatchFunction(functions[taken], RequestFor(c, 1)));
+  HOIST_ASSIGN_OR_RETURN(const BatchedFunction* branch,
+                         c.BatchFunction(functions[taken], c.RequestFor(1)));
   HOIST_RETURN_IF_ERROR(UseCallees(c, {branch}));
-  return ReturnLifted(
-      c, InlineBatched(c, *branch, c.rows(), c.state().live, Arguments(c)));
+  return c.ReturnLifted(
+      InlineBatched(c, *branch, c.rows(), c.live(), Arguments(c)));
 }
 
 // All rows take the same branch, so one node still chooses it.
-absl::Status BranchTogether(Conversion& c) {
-  const BatchRequest request = RequestFor(c, 1);
+absl::Status BranchTogether(Lifting& c) {
+  const BatchRequest request = c.RequestFor(1);
   HOIST_ASSIGN_OR_RETURN(const Callees branches, BatchCallees(c, request));
   HOIST_RETURN_IF_ERROR(UseCallees(c, branches));
   std::vector<Form> forms = branches[0]->result_forms;
@@ -72,12 +73,10 @@ absl::Status BranchTogether(Conversion& c) {
     return Flatten(results);
   };
   const std::string& name = branches[0]->graph.name;
-  const Values arguments =
-      BatchedArguments(c.rows(), c.state().live, Arguments(c));
+  const Values arguments = BatchedArguments(c.rows(), c.live(), Arguments(c));
   const Values results =
       IsIf(c) ? BuildIf(
-                    c, name, Truth(c, c.state().inputs[0], c.InputType(0)),
-                    arguments,
+                    c, name, Truth(c, c.input(0), c.InputType(0)), arguments,
                     [&](Builder& b, const Values& values) {
                       return emit(0, b, values);
                     },
@@ -86,13 +85,13 @@ absl::Status BranchTogether(Conversion& c) {
                     })
               : BuildCase(c, name, c.Uniform(0), arguments,
                           static_cast<int>(branches.size()), emit);
-  return ReturnLifted(c, ValueReader(results).Next(forms));
+  return c.ReturnLifted(ValueReader(results).Next(forms));
 }
 
 // For each branch, which rows take it.
-Values Masks(Conversion& c, int branches) {
+Values Masks(Lifting& c, int branches) {
   if (IsIf(c)) {
-    const Value truth = Truth(c, c.state().inputs[0], c.InputType(0));
+    const Value truth = Truth(c, c.input(0), c.InputType(0));
     return {truth, c.Op("LogicalNot", {truth})};
   }
   const Value index = c.Reshape(c.Batched(0), c.Vector({c.rows()}));
@@ -106,7 +105,7 @@ Values Masks(Conversion& c, int branches) {
 }
 
 // The argument that every branch gives as that result, if there is one.
-std::optional<Lifted> Forwarded(const Conversion& c, const Callees& branches,
+std::optional<Lifted> Forwarded(const Lifting& c, const Callees& branches,
                                 int result) {
   const Value source = SkipIdentities(branches[0]->source.results[result]);
   // The parameters of a copied function are its first nodes.
@@ -119,38 +118,34 @@ std::optional<Lifted> Forwarded(const Conversion& c, const Callees& branches,
   return by_all ? std::optional(Arguments(c)[parameter]) : std::nullopt;
 }
 
-// Partitioning makes several passes over the arguments and results, and saves
-// about half of the work.
-bool ShouldSelect(const Conversion& c, const Callees& branches,
+bool ShouldSelect(const Lifting& c, const Callees& branches,
                   const std::vector<int>& merged) {
-  constexpr double kPassesOfPartitioning = 12;
-  constexpr double kOverheadPerRow = 16;
+  const CostModel& costs = c.module().costs();
   double moved = 0;
   for (int i = 1; i < c.num_inputs(); ++i)
-    moved += c.IsBatched(i) ? EstimatedSize(c.InputType(i)) : 0;
+    moved += c.IsBatched(i) ? costs.Size(c.InputType(i)) : 0;
   for (const int i : merged) {
     if (IsHandle(ContentOf(c.OutputType(i)).dtype)) return false;
-    moved += EstimatedSize(ContentOf(c.OutputType(i)));
+    moved += costs.Size(ContentOf(c.OutputType(i)));
   }
   Risks risks;
   for (const BatchedFunction* branch : branches) risks |= branch->risks;
   return !risks.with_idle_rows && !risks.with_only_idle_rows &&
-         risks.cost <= kPassesOfPartitioning * moved / 2 + kOverheadPerRow;
+         costs.SelectsBranches(risks.work, moved);
 }
 
 // Runs every branch on all rows, and keeps for each row the result of its own.
-absl::Status Select(Conversion& c, const std::vector<int>& merged,
+absl::Status Select(Lifting& c, const std::vector<int>& merged,
                     std::vector<Lifted>& outputs) {
-  BatchRequest request = RequestFor(c, 1);
+  BatchRequest request = c.RequestFor(1);
   request.masked = request.may_be_all_idle = true;
   HOIST_ASSIGN_OR_RETURN(const Callees branches, BatchCallees(c, request));
   HOIST_RETURN_IF_ERROR(UseCallees(c, branches));
   const Values masks = Masks(c, static_cast<int>(branches.size()));
-  Batch batch = BatchOf(c);
+  Batch batch = c.batch();
   for (int k = std::ssize(branches) - 1; k >= 0; --k) {
-    const Value live = c.state().live
-                           ? c.Op("LogicalAnd", {c.state().live, masks[k]})
-                           : masks[k];
+    const Value live =
+        c.live() ? c.Op("LogicalAnd", {c.live(), masks[k]}) : masks[k];
     const std::vector<Lifted> results =
         InlineBatched(c, *branches[k], c.rows(), live, Arguments(c));
     for (const int i : merged) {
@@ -161,9 +156,8 @@ absl::Status Select(Conversion& c, const std::vector<int>& merged,
               ? results[i]
               : batch.Widen(results[i], ResultType(*branches[k], i),
                             c.OutputType(i), Form::kBatched);
-      outputs[i] = outputs[i].value
-                       ? Lifted{Form::kBatched,
-                                batch.Choose(masks[k], result, outputs[i])}
+      outputs[i] = outputs[i].value()
+                       ? Batched{batch.Choose(masks[k], result, outputs[i])}
                        : result;
     }
   }
@@ -173,9 +167,9 @@ absl::Status Select(Conversion& c, const std::vector<int>& merged,
 }
 
 // Runs `branch` on the rows at `indices`, unless there are none.
-std::vector<Lifted> RunOnRows(Conversion& c, const BatchedFunction& branch,
+std::vector<Lifted> RunOnRows(Lifting& c, const BatchedFunction& branch,
                               Value indices, const std::vector<int>& merged) {
-  const BatchRequest request = RequestFor(c, 1);
+  const BatchRequest request = c.RequestFor(1);
   std::vector<Form> forms;
   forms.reserve(merged.size());
   for (const int i : merged) forms.push_back(Batch::DenseForm(c.OutputType(i)));
@@ -212,28 +206,28 @@ std::vector<Lifted> RunOnRows(Conversion& c, const BatchedFunction& branch,
 }
 
 // Runs each branch on its own rows, and stitches the results together.
-absl::Status Partition(Conversion& c, const Callees& branches,
+absl::Status Partition(Lifting& c, const Callees& branches,
                        const std::vector<int>& merged,
                        std::vector<Lifted>& outputs) {
   HOIST_RETURN_IF_ERROR(UseCallees(c, branches));
-  c.state().risks = Risks{.with_idle_rows = true,
-                          .with_only_idle_rows = true,
-                          .cost = c.state().risks->cost};
+  c.risks() = Risks{.with_idle_rows = true,
+                    .with_only_idle_rows = true,
+                    .work = c.risks().work};
   Values indices = Masks(c, static_cast<int>(branches.size()));
   std::vector<std::vector<Lifted>> parts(merged.size());
   for (int k = 0; k < branches.size(); ++k) {
-    indices[k] = BatchOf(c).Positions(indices[k]);
+    indices[k] = Positions(c, indices[k]);
     const std::vector<Lifted> results =
         RunOnRows(c, *branches[k], indices[k], merged);
     for (int m = 0; m < merged.size(); ++m) parts[m].push_back(results[m]);
   }
   for (int m = 0; m < merged.size(); ++m)
-    outputs[merged[m]] = BatchOf(c).Stitch(indices, parts[m]);
+    outputs[merged[m]] = c.batch().Stitch(indices, parts[m]);
   return c.status();
 }
 
-absl::Status BranchByRow(Conversion& c) {
-  BatchRequest request = RequestFor(c, 1);
+absl::Status BranchByRow(Lifting& c) {
+  BatchRequest request = c.RequestFor(1);
   request.rows = Dim();
   request.masked = false;
   HOIST_ASSIGN_OR_RETURN(const Callees branches, BatchCallees(c, request));
@@ -241,12 +235,12 @@ absl::Status BranchByRow(Conversion& c) {
   // The results that have to be put together from those of the branches.
   std::vector<int> merged;
   for (int i = 0; i < c.num_outputs(); ++i) {
-    if (!c.state().used[i]) continue;
+    if (!c.IsUsed(i)) continue;
     if (const std::optional<Lifted> forwarded = Forwarded(c, branches, i)) {
       outputs[i] = *forwarded;
     } else if (IsNone(c.OutputType(i))) {
-      outputs[i] = {Form::kUniform, c.Op("OptionalNone", {})};
-    } else if (HasOneShape(c.state().sizes, c.OutputType(i))) {
+      outputs[i] = Uniform{c.Op("OptionalNone", {})};
+    } else if (HasOneShape(c.sizes(), c.OutputType(i))) {
       merged.push_back(i);
     } else {
       return c.Decline(
@@ -256,21 +250,21 @@ absl::Status BranchByRow(Conversion& c) {
   HOIST_RETURN_IF_ERROR(ShouldSelect(c, branches, merged)
                             ? Select(c, merged, outputs)
                             : Partition(c, branches, merged, outputs));
-  return ReturnLifted(c, std::move(outputs));
+  return c.ReturnLifted(std::move(outputs));
 }
 
-absl::Status ConvertBranching(Conversion& c) {
+absl::Status ConvertBranching(Lifting& c) {
   const TensorType& selector = c.InputType(0);
   if (selector.shape.rank() == 0 && selector.Int())
     return InlineBranch(c, *selector.Int());
-  const bool by_row = IsIf(c) ? DiffersByRow(selector, c.state().inputs[0].form)
-                              : c.IsBatched(0);
+  const bool by_row =
+      IsIf(c) ? DiffersByRow(selector, c.input(0).form()) : c.IsBatched(0);
   return by_row ? BranchByRow(c) : BranchTogether(c);
 }
 
 }  // namespace
 
-void RegisterBranches(ConverterRegistry& registry) {
+void RegisterBranches(LiftingRegistry& registry) {
   registry.Add(
       {"Case", "If", "StatelessCase", "StatelessIf"}, ConvertBranching,
       "if rows take different branches, those give results of one shape");

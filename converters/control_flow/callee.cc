@@ -4,43 +4,32 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "hoist/graph/control_flow.h"
-#include "hoist/graph/status_macros.h"
-#include "hoist/graph/type_lattice.h"
-#include "hoist/vectorization/reasons.h"
-#include "hoist/vectorization/row_loop.h"
+#include "hoist/graph/ir/status_macros.h"
+#include "hoist/graph/ir/type_lattice.h"
+#include "hoist/graph/ops/control_flow.h"
+#include "hoist/vectorization/conversion/lifting.h"
+#include "hoist/vectorization/conversion/row_loop.h"
+#include "hoist/vectorization/reasons/reasons.h"
 
 namespace hoist {
 
-BatchRequest RequestFor(const Conversion& c, int first) {
-  const ConversionState& state = c.state();
-  return {
-      .rows = RowCount(c.rows()),
-      .types = TypesOf(absl::MakeConstSpan(state.node.inputs).subspan(first)),
-      .forms = FormsOf(absl::MakeConstSpan(state.inputs).subspan(first)),
-      .masked = static_cast<bool>(state.live),
-      .may_be_all_idle = state.may_be_all_idle,
-      .origin = state.origin};
-}
-
-absl::StatusOr<std::vector<FunctionRef>> NamedFunctions(Conversion& c) {
-  const NodeKind kind = KindOf(c.state().node);
+absl::StatusOr<std::vector<FunctionRef>> NamedFunctions(Lifting& c) {
+  const NodeKind kind = KindOf(c.node());
   const int needed = kind == NodeKind::kIf || kind == NodeKind::kWhile ? 2 : 1;
-  std::vector<FunctionRef> functions = CalleesOf(c.state().node);
+  std::vector<FunctionRef> functions = CalleesOf(c.node());
   if (functions.size() < needed)
     return c.Decline("the name of a function that it runs is missing");
   return functions;
 }
 
-absl::StatusOr<Callees> BatchCallees(Conversion& c,
-                                     const BatchRequest& request) {
+absl::StatusOr<Callees> BatchCallees(Lifting& c, const BatchRequest& request) {
   HOIST_ASSIGN_OR_RETURN(const auto functions, NamedFunctions(c));
   Callees callees;
   for (const FunctionRef& function : functions) {
     HOIST_ASSIGN_OR_RETURN(callees.emplace_back(),
-                           c.state().engine.BatchFunction(function, request));
+                           c.BatchFunction(function, request));
     const bool is_condition =
-        KindOf(c.state().node) == NodeKind::kWhile && callees.size() == 1;
+        KindOf(c.node()) == NodeKind::kWhile && callees.size() == 1;
     if (callees.back()->result_forms.size() !=
         (is_condition ? 1 : c.num_outputs())) {
       return c.Decline(absl::StrCat("'", function.name,
@@ -50,12 +39,12 @@ absl::StatusOr<Callees> BatchCallees(Conversion& c,
   return callees;
 }
 
-absl::Status UseCallees(Conversion& c, const Callees& callees) {
+absl::Status UseCallees(Lifting& c, const Callees& callees) {
   const auto looping =
       std::ranges::find_if(callees, &BatchedFunction::has_loop);
   // Moving a leftover loop inside of another would only swap the two, and the
   // next step could swap them back.
-  const Node& node = c.state().node;
+  const Node& node = c.node();
   if (looping != callees.end() &&
       ((IsLeftover(node) && KindOf(node) == NodeKind::kWhile) ||
        std::ranges::none_of(callees, &BatchedFunction::batched_work))) {
@@ -65,9 +54,7 @@ absl::Status UseCallees(Conversion& c, const Callees& callees) {
                           (*looping)->causes));
     return c.status();
   }
-  Risks& risks = c.state().risks.emplace();
-  for (const BatchedFunction* callee : callees) risks |= callee->risks;
-  c.state().callees = callees;
+  c.Runs(callees);
   return absl::OkStatus();
 }
 
@@ -81,11 +68,11 @@ bool DiffersByRow(const TensorType& type, Form form) {
 }
 
 Value Truth(Builder& b, const Lifted& condition, const TensorType& type) {
-  const Value x = condition.value;
+  const Value x = condition.value();
   const bool is_bool_scalar =
       type.dtype == DType::kBool && type.shape.rank() == 0;
   if (is_bool_scalar) return x;
-  if (condition.form == Form::kUniform) return b.Op("ToBool", {x});
+  if (condition.Is<Uniform>()) return b.Op("ToBool", {x});
 
   const Value size = b.Product(b.DimsOf(x, 1));
   const Value has_elements = b.Op("Greater", {size, 0});

@@ -5,27 +5,20 @@
 
 #include <vector>
 
-#include "hoist/graph/function_builder.h"
-#include "hoist/vectorization/conversion_state.h"
+#include "hoist/graph/rewrite/function_builder.h"
+#include "hoist/vectorization/conversion/lifting.h"
 
 namespace hoist {
 
-using Callees = std::vector<const BatchedFunction*>;
-
-// The request for a function that takes the node's inputs from `first` on, for
-// the node's own rows.
-BatchRequest RequestFor(const Conversion& c, int first = 0);
-
 // CalleesOf() the node. Fails if there are fewer than its op needs.
-absl::StatusOr<std::vector<FunctionRef>> NamedFunctions(Conversion& c);
+absl::StatusOr<std::vector<FunctionRef>> NamedFunctions(Lifting& c);
 
 // Batches each of those functions.
-absl::StatusOr<Callees> BatchCallees(Conversion& c,
-                                     const BatchRequest& request);
+absl::StatusOr<Callees> BatchCallees(Lifting& c, const BatchRequest& request);
 
 // Records that the emitted nodes run `callees`, and take on their risks. Fails
 // if that is no better than leaving the whole node in a loop.
-absl::Status UseCallees(Conversion& c, const Callees& callees);
+absl::Status UseCallees(Lifting& c, const Callees& callees);
 
 // Whether the function's result is just its parameter.
 bool Forwards(const BatchedFunction& function, int parameter, int result);

@@ -2,14 +2,17 @@
 
 #include <vector>
 
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/control_flow/callee.h"
 #include "hoist/converters/control_flow/families.h"
-#include "hoist/graph/control_flow.h"
-#include "hoist/graph/status_macros.h"
-#include "hoist/vectorization/map_body.h"
-#include "hoist/vectorization/map_defun.h"
-#include "hoist/vectorization/reasons.h"
+#include "hoist/graph/analysis/specialize.h"
+#include "hoist/graph/ir/status_macros.h"
+#include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/rewrite/inliner.h"
+#include "hoist/vectorization/conversion/lifting.h"
+#include "hoist/vectorization/maps/map_body.h"
+#include "hoist/vectorization/maps/map_defun_request.h"
+#include "hoist/vectorization/reasons/reasons.h"
 
 namespace hoist {
 namespace {
@@ -27,19 +30,20 @@ absl::StatusOr<FunctionRef> Publish(Module& module,
         Specialize(module, callee.graph, TypesOf(callee.graph.parameters)));
     if (original.attrs.Get<bool>("_noinline"))
       copy.attrs.Set("_noinline", true);
-    callee.function = module.AddFunction(std::move(copy));
+    callee.function = AddFunction(module, std::move(copy));
   }
   return *callee.function;
 }
 
-absl::Status ConvertCall(Conversion& c) {
-  HOIST_ASSIGN_OR_RETURN(const Callees callees, BatchCallees(c, RequestFor(c)));
-  const FunctionRef function = CalleesOf(c.state().node)[0];
+absl::Status ConvertCall(Lifting& c) {
+  HOIST_ASSIGN_OR_RETURN(const Callees callees,
+                         BatchCallees(c, c.RequestFor()));
+  const FunctionRef function = CalleesOf(c.node())[0];
   HOIST_ASSIGN_OR_RETURN(const Graph* original,
                          c.module().Instantiate(function));
   if (c.module().HasCustomGradient(function.name))
     return c.Decline("its function has a gradient function for one row");
-  if (MustCompile(c.state().node, *original))
+  if (MustCompile(c.node(), *original))
     return Stays(
         "its function must be compiled by XLA, where some ops behave "
         "differently",
@@ -51,26 +55,25 @@ absl::Status ConvertCall(Conversion& c) {
   HOIST_RETURN_IF_ERROR(UseCallees(c, callees));
   // In a plain GraphDef, a call has a gradient only if each op in it is one of
   // the few that have one in C++.
-  if (c.state().origin == LoopKind::kWhile &&
+  if (c.origin() == LoopKind::kWhile &&
       callees[0]->graph.size() <= kMaxInlinedNodes) {
-    return ReturnLifted(c, InlineBatched(c, *callees[0], c.rows(),
-                                         c.state().live, c.state().inputs));
+    return c.ReturnLifted(
+        InlineBatched(c, *callees[0], c.rows(), c.live(), c.inputs()));
   }
   HOIST_ASSIGN_OR_RETURN(const FunctionRef batched,
                          Publish(c.module(), *callees[0], *original));
-  const Values results = BuildCall(
-      c, batched, BatchedArguments(c.rows(), c.state().live, c.state().inputs));
-  return ReturnLifted(c, ValueReader(results).Next(callees[0]->result_forms));
+  const Values results =
+      BuildCall(c, batched, BatchedArguments(c.rows(), c.live(), c.inputs()));
+  return c.ReturnLifted(ValueReader(results).Next(callees[0]->result_forms));
 }
 
 // Each pair of an outer and an inner row becomes one row of a larger batch.
-absl::Status ConvertMapDefun(Conversion& c) {
-  const ConversionState& state = c.state();
-  const int sliced = SlicedInputs(state.node);
-  HOIST_ASSIGN_OR_RETURN(BatchRequest request, MapDefunRequest(state.node));
+absl::Status ConvertMapDefun(Lifting& c) {
+  const int sliced = SlicedInputs(c.node());
+  HOIST_ASSIGN_OR_RETURN(BatchRequest request, MapDefunRequest(c.node()));
   for (int i = 0; i < c.num_outputs(); ++i) {
     if (IsHandle(c.OutputType(i).dtype) ||
-        !state.sizes.Has(c.OutputType(i).shape.Row())) {
+        !c.sizes().Has(c.OutputType(i).shape.Row())) {
       return c.Decline("the shape of its results may differ between rows");
     }
   }
@@ -86,16 +89,15 @@ absl::Status ConvertMapDefun(Conversion& c) {
   arguments.reserve(c.num_inputs());
   for (int i = 0; i < c.num_inputs(); ++i) {
     arguments.push_back(
-        i < sliced
-            ? Lifted{Form::kBatched, FoldRows(c, c.Batched(i))}
-            : BatchOf(c).Take(state.inputs[i], c.InputType(i), outer_row));
+        i < sliced ? Batched{FoldRows(c, c.Batched(i))}
+                   : c.batch().Take(c.input(i), c.InputType(i), outer_row));
   }
   request.rows = RowCount(pairs);
-  request.origin = state.origin;
+  request.origin = c.origin();
   request.forms = FormsOf(arguments);
   HOIST_ASSIGN_OR_RETURN(const Callees callees, BatchCallees(c, request));
   HOIST_RETURN_IF_ERROR(UseCallees(c, callees));
-  c.state().risks->with_idle_rows = c.state().risks->with_only_idle_rows = true;
+  c.risks().with_idle_rows = c.risks().with_only_idle_rows = true;
 
   Values results = RunMapBody(c, *callees[0], pairs, Flatten(arguments),
                               *request.map_shapes, checks);
@@ -107,7 +109,7 @@ absl::Status ConvertMapDefun(Conversion& c) {
 
 }  // namespace
 
-void RegisterCalls(ConverterRegistry& registry) {
+void RegisterCalls(LiftingRegistry& registry) {
   registry.Add({"PartitionedCall", "StatefulPartitionedCall"}, ConvertCall,
                "the function is not recursive, compiled by XLA, or marked as "
                "implementing an interface");

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "hoist/converters/control_flow/loop.h"
-#include "hoist/vectorization/xla.h"
+#include "hoist/vectorization/conversion/lifting.h"
+#include "hoist/vectorization/conversion/xla.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
@@ -17,18 +19,19 @@ struct Active {
   std::vector<Lifted> carries;
 };
 
-// Which of the active rows to take, and their positions.
-Values DropFinished(Builder& b, Value positions, Value goes_on) {
-  const SizeTable no_sizes;
-  const Value kept =
-      Batch(b, b.DimOf(positions, 0), no_sizes).Positions(goes_on);
-  return {kept, b.Gather(positions, kept)};
+// From the positions of the active rows and whether each goes on, to which of
+// them to take and their positions.
+Values DropFinished(Builder& b, const Values& arguments) {
+  const Value kept = Positions(b, /*mask=*/arguments[1]);
+  return {kept, b.Gather(arguments[0], kept)};
 }
 
 // XLA loses track of a number of rows that shrinks in a loop. There, a finished
 // row becomes a stand-in: a copy of one that goes on, whose results XLA's
 // scatter ignores.
-Values ReplaceFinished(Builder& b, Value positions, Value goes_on) {
+Values ReplaceFinished(Builder& b, const Values& arguments) {
+  const Value positions = arguments[0];
+  const Value goes_on = arguments[1];
   const Value stays =
       b.Op("LogicalAnd", {goes_on, b.Op("GreaterEqual", {positions, 0})});
   const Value own = b.Range(0, b.DimOf(positions, 0));
@@ -38,13 +41,9 @@ Values ReplaceFinished(Builder& b, Value positions, Value goes_on) {
 
 Active KeepRows(Builder& b, const Loop& loop, Value rows,
                 const SizeTable& sizes, Active active, Value goes_on) {
-  ValueReader choice(
-      BuildCase(b, loop.name() + "_keep", b.Cast(IsCompiled(b), DType::kInt32),
-                {active.positions, goes_on}, 2,
-                [](int is_compiled, Builder& inner, const Values& values) {
-                  return (is_compiled != 0 ? ReplaceFinished : DropFinished)(
-                      inner, values[0], values[1]);
-                }));
+  ValueReader choice(BuildXlaChoice(b, loop.name() + "_keep",
+                                    {active.positions, goes_on},
+                                    ReplaceFinished, DropFinished));
   const Value kept = choice.Next();
   active.positions = choice.Next();
   Batch batch(b, rows, sizes);
@@ -83,11 +82,11 @@ Value RunUntilOneFinishes(Builder& b, const Loop& loop, Value rows,
 
 }  // namespace
 
-absl::Status RunCompacted(Conversion& c, const Loop& loop) {
+absl::Status RunCompacted(Lifting& c, const Loop& loop) {
   const std::vector<Lifted> start = loop.Start(c);
   const Active first =
-      KeepRows(c, loop, c.rows(), c.state().sizes,
-               {c.Range(0, c.rows()), start}, loop.Test(c, c.rows(), start));
+      KeepRows(c, loop, c.rows(), c.sizes(), {c.Range(0, c.rows()), start},
+               loop.Test(c, c.rows(), start));
   std::vector<TensorType> types = {{DType::kInt32, Shape::OfRank(1)}};
   Append(types, loop.HeldTypes(Dim()));
 
@@ -95,11 +94,11 @@ absl::Status RunCompacted(Conversion& c, const Loop& loop) {
   std::vector<int> collected;
   std::vector<Lifted> results;
   for (int i = 0; i < loop.size(); ++i) {
-    if (!c.state().used[i] || !loop.changes(i)) continue;
+    if (!c.IsUsed(i) || !loop.changes(i)) continue;
     collected.push_back(i);
     const Form form = Batch::DenseForm(loop.types[i]);
-    results.push_back(BatchOf(c).Widen(c.state().inputs[i], c.InputType(i),
-                                       loop.types[i], form));
+    results.push_back(
+        c.batch().Widen(c.input(i), c.InputType(i), loop.types[i], form));
     Append(types, HeldTypes(loop.types[i], form, RowCount(c.rows())));
   }
   const std::vector<Form> result_forms = FormsOf(results);
@@ -138,10 +137,10 @@ absl::Status RunCompacted(Conversion& c, const Loop& loop) {
 
   std::vector<Lifted> outputs(loop.size());
   for (int i = 0; i < loop.size(); ++i)
-    outputs[i] = loop.changes(i) ? Lifted() : c.state().inputs[i];
+    outputs[i] = loop.changes(i) ? Lifted() : c.input(i);
   for (int k = 0; k < collected.size(); ++k)
     outputs[collected[k]] = reader.Next(result_forms[k]);
-  return ReturnLifted(c, std::move(outputs));
+  return c.ReturnLifted(std::move(outputs));
 }
 
 }  // namespace hoist

@@ -4,14 +4,15 @@
 #include <cstdint>
 #include <string>
 
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/control_flow/families.h"
+#include "hoist/vectorization/conversion/lifting.h"
 
 namespace hoist {
 namespace {
 
 // The message shows the data of the first row that fails.
-absl::Status ConvertAssert(Conversion& c) {
+absl::Status ConvertAssert(Lifting& c) {
   const Value holds = c.Reshape(c.Batched(0), c.Vector({c.rows()}));
   const Value failing =
       c.Squeeze(c.Op("Where", {c.Op("LogicalNot", {holds})}), {1});
@@ -24,7 +25,7 @@ absl::Status ConvertAssert(Conversion& c) {
 }
 
 // One call prints the same bytes as one for each row.
-absl::Status ConvertPrint(Conversion& c) {
+absl::Status ConvertPrint(Lifting& c) {
   if (c.Attr<std::string>("output_stream").starts_with("log("))
     return c.Decline("it writes a log entry for each row");
   const Value lines =
@@ -32,7 +33,7 @@ absl::Status ConvertPrint(Conversion& c) {
   return c.ReuseOp({c.Op("ReduceJoin", {lines, 0})}, {{"end", ""}});
 }
 
-absl::Status ConvertResourceGather(Conversion& c) {
+absl::Status ConvertResourceGather(Lifting& c) {
   if (c.Attr<int64_t>("batch_dims") != 0)
     return c.Decline("it has `batch_dims`");
   return c.ReuseOp({c.Uniform(0), c.Batched(1)});
@@ -40,7 +41,7 @@ absl::Status ConvertResourceGather(Conversion& c) {
 
 }  // namespace
 
-void RegisterEffects(ConverterRegistry& tensors) {
+void RegisterEffects(LiftingRegistry& tensors) {
   tensors.Add("Assert", ConvertAssert);
   tensors.Add(
       "PrintV2", ConvertPrint,

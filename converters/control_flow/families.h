@@ -1,23 +1,23 @@
 #ifndef HOIST_CONVERTERS_CONTROL_FLOW_FAMILIES_H_
 #define HOIST_CONVERTERS_CONTROL_FLOW_FAMILIES_H_
 
-#include "hoist/vectorization/converters.h"
+#include "hoist/vectorization/conversion/converters.h"
 
 namespace hoist {
 
 // These take tensors, lists and optionals alike.
-void RegisterBranches(ConverterRegistry& registry);
-void RegisterCalls(ConverterRegistry& registry);
-void RegisterIdentities(ConverterRegistry& registry);
-void RegisterLists(ConverterRegistry& registry);
-void RegisterLoops(ConverterRegistry& registry);
-void RegisterOptionals(ConverterRegistry& registry);
+void RegisterBranches(LiftingRegistry& registry);
+void RegisterCalls(LiftingRegistry& registry);
+void RegisterIdentities(LiftingRegistry& registry);
+void RegisterLists(LiftingRegistry& registry);
+void RegisterLoops(LiftingRegistry& registry);
+void RegisterOptionals(LiftingRegistry& registry);
 
-void RegisterEffects(ConverterRegistry& tensors);
-void RegisterVariantArithmetic(ConverterRegistry& variants);
+void RegisterEffects(LiftingRegistry& tensors);
+void RegisterVariantArithmetic(LiftingRegistry& variants);
 
 inline void RegisterControlFlowConverters(Converters& converters) {
-  for (ConverterRegistry* registry :
+  for (LiftingRegistry* registry :
        {&converters.tensors, &converters.variants}) {
     RegisterBranches(*registry);
     RegisterCalls(*registry);

@@ -1,17 +1,17 @@
 #include "hoist/converters/control_flow/families.h"
-#include "hoist/vectorization/conversion_state.h"
+#include "hoist/vectorization/conversion/lifting.h"
 
 namespace hoist {
 namespace {
 
 // Each output is its input, in whatever form that has.
-absl::Status ConvertIdentity(Conversion& c) {
-  return ReturnLifted(c, c.state().inputs);
+absl::Status ConvertIdentity(Lifting& c) {
+  return c.ReturnLifted({c.inputs().begin(), c.inputs().end()});
 }
 
 }  // namespace
 
-void RegisterIdentities(ConverterRegistry& registry) {
+void RegisterIdentities(LiftingRegistry& registry) {
   registry.Add({"Identity", "IdentityN", "_EagerConst"}, ConvertIdentity);
 }
 

@@ -6,249 +6,243 @@
 
 #include "hoist/converters/control_flow/families.h"
 #include "hoist/converters/control_flow/padded_list.h"
-#include "hoist/converters/padded/padded.h"
-#include "hoist/graph/type_lattice.h"
+#include "hoist/graph/ir/type_lattice.h"
+#include "hoist/vectorization/conversion/lifting.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
 
 // The type of the list that the node makes, or else of the one that it takes.
-const TensorType& ListType(const Conversion& c) {
+const TensorType& ListType(const Lifting& c) {
   const bool makes_one =
       ListOf(c.OutputType(0)) != nullptr && c.op() != "TensorListGetItem";
   return makes_one ? c.OutputType(0) : c.InputType(0);
 }
 
-TensorType ItemType(const Conversion& c) {
+TensorType ItemType(const Lifting& c) {
   const HandleType* list = ListOf(ListType(c));
   return list != nullptr ? list->item
                          : TensorType{c.Attr<DType>("element_dtype")};
 }
 
-Lifted ListIn(Conversion& c, Form form) {
-  return BatchOf(c).Widen(c.state().inputs[0], c.InputType(0), ListType(c),
-                          form);
+Lifted ListIn(Lifting& c, Form form) {
+  return c.batch().Widen(c.input(0), c.InputType(0), ListType(c), form);
 }
 
-Value ItemIn(Conversion& c, int input) {
-  const Lifted& item = c.state().inputs[input];
-  if (item.form == Form::kPadded)
+Value BatchedList(Lifting& c) { return ListIn(c, Form::kBatched).value(); }
+Padded PaddedList(Lifting& c) { return ListIn(c, Form::kPadded).As<Padded>(); }
+
+Value ItemIn(Lifting& c, int input) {
+  const Lifted& item = c.input(input);
+  if (item.Is<Padded>())
     return c.Fail(absl::UnimplementedError(
         "its item is a list whose length differs between rows"));
   const bool is_handle = IsHandle(c.InputType(input).dtype);
-  return BatchOf(c)
+  return c.batch()
       .Widen(item, c.InputType(input),
              is_handle ? ItemType(c) : c.InputType(input), Form::kBatched)
-      .value;
+      .value();
 }
 
 // The `element_shape` operand of an op that reads, which sizes the gaps.
-Value ShapeOfGaps(Conversion& c, int input) {
+Value ShapeOfGaps(Lifting& c, int input) {
   const TensorType item = ItemType(c);
   const TensorType& content = ContentOf(item);
-  if (IsHandle(content.dtype) || !c.state().sizes.Has(content.shape)) {
+  if (IsHandle(content.dtype) || !c.sizes().Has(content.shape)) {
     return c.InputRank(input) < 0
                ? c.Constant(-1)
-               : BatchOf(c).ElementShape(c.Uniform(input), item);
+               : c.batch().ElementShape(c.Uniform(input), item);
   }
-  return c.Vector({c.rows(), c.state().sizes.ShapeVector(c, content.shape)});
+  return c.Vector({c.rows(), c.sizes().ShapeVector(c, content.shape)});
 }
 
-AttrMap HeldDType(const Conversion& c) {
+AttrMap HeldDType(const Lifting& c) {
   return {{"element_dtype", ContentOf(ItemType(c)).dtype}};
 }
 
 // For the ops that move many items at once.
-absl::Status CheckItemsAreTensors(Conversion& c) {
+absl::Status CheckItemsAreTensors(Lifting& c) {
   return IsHandle(c.Attr<DType>("element_dtype"))
              ? c.Decline("its items are lists or optionals")
              : absl::OkStatus();
 }
 
-Value Swapped(Conversion& c, Value x) {
+Value Swapped(Lifting& c, Value x) {
   CheckItemsAreTensors(c).IgnoreError();
-  return BatchOf(c).SwapLeadingAxes(x);
+  return SwapLeadingAxes(c, x);
 }
 
-Value IndexIn(Conversion& c, int input) {
+Value IndexIn(Lifting& c, int input) {
   return c.Reshape(c.Batched(input), c.Vector({c.rows()}));
 }
 
-Value IndicesIn(Conversion& c, int input) {
+Value IndicesIn(Lifting& c, int input) {
   return c.Reshape(c.Batched(input),
                    c.Vector({c.rows(), c.Product(c.RowShape(input))}));
 }
 
 // Reads at each row's own indices, without copying a uniform list for each row.
-Value ReadOwnItems(Conversion& c, Value indices) {
-  if (c.IsBatched(0)) return ReadItems(c, ListIn(c, Form::kPadded), indices);
+Value ReadOwnItems(Lifting& c, Value indices) {
+  if (c.IsBatched(0)) return ReadItems(c, PaddedList(c), indices);
   CheckItemsAreTensors(c).IgnoreError();
-  const Value shape = c.state().sizes.ShapeVector(c, ItemType(c).shape);
+  const Value shape = c.sizes().ShapeVector(c, ItemType(c).shape);
   return c.Gather(c.Op("TensorListStack", {c.Uniform(0), shape}, HeldDType(c)),
                   indices);
 }
 
-absl::Status ConvertReserve(Conversion& c) {
+Padded EmptyLists(Lifting& c) {
+  Batch batch = c.batch();
+  return Padded::Zeros(batch, c.OutputType(0));
+}
+
+absl::Status ConvertReserve(Lifting& c) {
   c.Uniform(0);
-  return ReturnLifted(
-      c, {Resize(c, BatchOf(c).Zeros(c.OutputType(0), Form::kPadded),
-                 IndexIn(c, 1))});
+  return c.ReturnLifted({Resize(c, EmptyLists(c), IndexIn(c, 1))});
 }
 
-absl::Status ConvertFromTensor(Conversion& c) {
+absl::Status ConvertFromTensor(Lifting& c) {
   return c.ReuseOp({Swapped(c, c.Batched(0)),
-                    BatchOf(c).ElementShape(c.Uniform(1), ItemType(c))});
+                    c.batch().ElementShape(c.Uniform(1), ItemType(c))});
 }
 
-absl::Status ConvertStack(Conversion& c) {
-  if (!IsPadded(c, 0))
+absl::Status ConvertStack(Lifting& c) {
+  if (!c.IsPadded(0))
     return c.Return(Swapped(c, c.Reuse({c.Input(0), ShapeOfGaps(c, 1)})));
   CheckItemsAreTensors(c).IgnoreError();
-  const Lifted& list = c.state().inputs[0];
+  const Padded list = c.PaddedInput(0);
   const Dim length = c.OutputType(0).shape.dim(0);
-  if (!c.state().sizes.Has(length)) return ReturnLifted(c, {list});
-  const Value size = c.state().sizes.Size(c, length);
-  const Value items = BatchOf(c).Grow(list.value, size);
+  if (!c.sizes().Has(length)) return c.ReturnLifted({list});
+  const Value size = c.sizes().Size(c, length);
+  const Value items = Grow(c, list.value(), size);
   return c.Return(c.Op("StridedSlice",
                        {items, {0, 0}, c.Vector({0, size}), {1, 1}},
                        {{"begin_mask", 3}, {"end_mask", 1}}));
 }
 
-absl::Status ConvertConcat(Conversion& c) {
+absl::Status ConvertConcat(Lifting& c) {
   const HandleType* list = ListOf(c.InputType(0));
   if (list == nullptr || list->item.shape.rank() < 1 ||
-      (IsPadded(c, 0) && !c.state().sizes.Has(list->length))) {
+      (c.IsPadded(0) && !c.sizes().Has(list->length))) {
     return c.Decline(
         "the number or the shape of its items may differ between rows");
   }
-  Value items = ListIn(c, Form::kPadded).value;
-  if (IsPadded(c, 0))
-    items =
-        c.Gather(items, c.Range(0, c.state().sizes.Size(c, list->length)), 1);
+  Value items = PaddedList(c).value();
+  if (c.IsPadded(0))
+    items = c.Gather(items, c.Range(0, c.sizes().Size(c, list->length)), 1);
   c.RequireRows();
   const Value count = c.DimOf(items, 1);
   const Value size = c.DimOf(items, 2);
-  return ReturnLifted(
-      c,
-      {{Form::kBatched, c.Reshape(items, c.Vector({c.rows(), c.Mul(count, size),
-                                                   c.DimsOf(items, 3)}))},
-       {Form::kUniform,
-        c.Op("Fill", {c.Vector({count}), c.Cast(size, DType::kInt64)})}});
+  return c.ReturnLifted(
+      {Batched{c.Reshape(items, c.Vector({c.rows(), c.Mul(count, size),
+                                          c.DimsOf(items, 3)}))},
+       Uniform{
+           c.Op("Fill", {c.Vector({count}), c.Cast(size, DType::kInt64)})}});
 }
 
-absl::Status ConvertGetItem(Conversion& c) {
-  if (IsPadded(c, 0) || c.IsBatched(1))
+absl::Status ConvertGetItem(Lifting& c) {
+  if (c.IsPadded(0) || c.IsBatched(1))
     return c.Return(ReadOwnItems(c, IndexIn(c, 1)));
-  return c.ReuseOp(
-      {ListIn(c, Form::kBatched).value, c.Uniform(1), ShapeOfGaps(c, 2)},
-      HeldDType(c));
+  return c.ReuseOp({BatchedList(c), c.Uniform(1), ShapeOfGaps(c, 2)},
+                   HeldDType(c));
 }
 
-absl::Status ConvertGather(Conversion& c) {
-  if (!IsPadded(c, 0) && !c.IsBatched(1)) {
-    return c.Return(Swapped(c, c.Reuse({ListIn(c, Form::kBatched).value,
-                                        c.Uniform(1), ShapeOfGaps(c, 2)})));
+absl::Status ConvertGather(Lifting& c) {
+  if (!c.IsPadded(0) && !c.IsBatched(1)) {
+    return c.Return(
+        Swapped(c, c.Reuse({BatchedList(c), c.Uniform(1), ShapeOfGaps(c, 2)})));
   }
   CheckItemsAreTensors(c).IgnoreError();
   return c.Return(ReadOwnItems(c, IndicesIn(c, 1)));
 }
 
-absl::Status ConvertSetItem(Conversion& c) {
+absl::Status ConvertSetItem(Lifting& c) {
   const bool extends = c.Attr<bool>("resize_if_index_out_of_bounds");
   Value item = ItemIn(c, 2);
-  if (IsPadded(c, 0) || c.IsBatched(1)) {
+  if (c.IsPadded(0) || c.IsBatched(1)) {
     const Value index = IndexIn(c, 1);
-    const Lifted list = ListIn(c, Form::kPadded);
-    return ReturnLifted(
-        c, {WriteItems(c, extends ? ExtendTo(c, list, index) : list, index,
-                       item)});
+    const Padded list = PaddedList(c);
+    return c.ReturnLifted({WriteItems(
+        c, extends ? ExtendTo(c, list, index) : list, index, item)});
   }
-  const Value list = ListIn(c, Form::kBatched).value;
-  if (c.state().live && !extends && !IsHandle(item.dtype()) &&
-      c.state().sizes.Has(ContentOf(ItemType(c)).shape)) {
+  const Value list = BatchedList(c);
+  if (c.live() && !extends && !IsHandle(item.dtype()) &&
+      c.sizes().Has(ContentOf(ItemType(c)).shape)) {
     const Value old = c.Op("TensorListGetItem",
                            {list, c.Uniform(1), c.ShapeOf(item)}, HeldDType(c));
-    item = BatchOf(c).Choose(c.state().live, {Form::kBatched, item},
-                             {Form::kBatched, old});
+    item = c.batch().Choose(c.live(), Batched{item}, Batched{old});
   }
   return c.ReuseOp({list, c.Uniform(1), item});
 }
 
-absl::Status ConvertScatter(Conversion& c) {
+absl::Status ConvertScatter(Lifting& c) {
   const bool has_length = c.num_inputs() > 3;
   if (c.IsBatched(1) || c.IsBatched(3)) {
     CheckItemsAreTensors(c).IgnoreError();
-    Lifted list = BatchOf(c).Zeros(c.OutputType(0), Form::kPadded);
+    Padded list = EmptyLists(c);
     if (has_length) list = Resize(c, list, c.Op("Maximum", {IndexIn(c, 3), 0}));
     const Value indices = IndicesIn(c, 1);
-    return ReturnLifted(
-        c, {WriteItems(c, ExtendTo(c, list, indices), indices, c.Batched(0))});
+    return c.ReturnLifted(
+        {WriteItems(c, ExtendTo(c, list, indices), indices, c.Batched(0))});
   }
   Operands inputs = {Swapped(c, c.Batched(0)), c.Uniform(1),
-                     BatchOf(c).ElementShape(c.Uniform(2), ItemType(c))};
+                     c.batch().ElementShape(c.Uniform(2), ItemType(c))};
   if (has_length) inputs.emplace_back(c.Uniform(3));
   return c.ReuseOp(inputs);
 }
 
-absl::Status ConvertScatterIntoList(Conversion& c) {
-  if (!IsPadded(c, 0) && !c.IsBatched(2))
-    return c.ReuseOp({ListIn(c, Form::kBatched).value, Swapped(c, c.Batched(1)),
-                      c.Uniform(2)});
+absl::Status ConvertScatterIntoList(Lifting& c) {
+  if (!c.IsPadded(0) && !c.IsBatched(2))
+    return c.ReuseOp({BatchedList(c), Swapped(c, c.Batched(1)), c.Uniform(2)});
   CheckItemsAreTensors(c).IgnoreError();
   const Value indices = IndicesIn(c, 2);
-  return ReturnLifted(
-      c, {WriteItems(c, ExtendTo(c, ListIn(c, Form::kPadded), indices), indices,
-                     c.Batched(1))});
+  return c.ReturnLifted({WriteItems(c, ExtendTo(c, PaddedList(c), indices),
+                                    indices, c.Batched(1))});
 }
 
-absl::Status ConvertPushBack(Conversion& c) {
-  if (!IsPadded(c, 0))
-    return c.ReuseOp({ListIn(c, Form::kBatched).value, ItemIn(c, 1)});
-  Lifted list = c.state().inputs[0];
-  const Value end = list.lengths;
-  list.lengths = c.Add(end, 1);
-  list.value = BatchOf(c).Grow(list.value, BatchOf(c).Longest(list.lengths));
-  return ReturnLifted(c, {WriteItems(c, list, end, ItemIn(c, 1))});
+absl::Status ConvertPushBack(Lifting& c) {
+  if (!c.IsPadded(0)) return c.ReuseOp({BatchedList(c), ItemIn(c, 1)});
+  const Value end = c.PaddedInput(0).lengths();
+  const Value lengths = c.Add(end, 1);
+  const Padded list{Grow(c, c.Input(0), Longest(c, lengths)), lengths};
+  return c.ReturnLifted({WriteItems(c, list, end, ItemIn(c, 1))});
 }
 
-absl::Status ConvertPopBack(Conversion& c) {
-  if (!IsPadded(c, 0))
-    return c.ReuseOp({ListIn(c, Form::kBatched).value, ShapeOfGaps(c, 1)},
-                     HeldDType(c));
-  Lifted list = c.state().inputs[0];
-  list.lengths = c.Sub(list.lengths, 1);
-  return ReturnLifted(
-      c, {list, {Form::kBatched, c.Gather(list.value, list.lengths, 1, 1)}});
+absl::Status ConvertPopBack(Lifting& c) {
+  if (!c.IsPadded(0))
+    return c.ReuseOp({BatchedList(c), ShapeOfGaps(c, 1)}, HeldDType(c));
+  const Padded list{c.Input(0), c.Sub(c.PaddedInput(0).lengths(), 1)};
+  return c.ReturnLifted(
+      {list, Batched{c.Gather(list.value(), list.lengths(), 1, 1)}});
 }
 
-absl::Status ConvertResize(Conversion& c) {
-  if (!IsPadded(c, 0) && !c.IsBatched(1))
+absl::Status ConvertResize(Lifting& c) {
+  if (!c.IsPadded(0) && !c.IsBatched(1))
     return c.ReuseOp({c.Input(0), c.Uniform(1)});
-  return ReturnLifted(c, {Resize(c, ListIn(c, Form::kPadded), IndexIn(c, 1))});
+  return c.ReturnLifted({Resize(c, PaddedList(c), IndexIn(c, 1))});
 }
 
-absl::Status ConvertLength(Conversion& c) {
-  if (!IsPadded(c, 0)) return c.ReturnUniform(c.Reuse({c.Input(0)}));
+absl::Status ConvertLength(Lifting& c) {
+  if (!c.IsPadded(0)) return c.ReturnUniform(c.Reuse({c.Input(0)}));
   const Dim length = ListOf(c.InputType(0)) != nullptr
                          ? ListOf(c.InputType(0))->length
                          : Dim();
-  return c.state().sizes.Has(length)
-             ? c.ReturnUniform(c.state().sizes.Size(c, length))
-             : c.Return(c.state().inputs[0].lengths);
+  return c.sizes().Has(length) ? c.ReturnUniform(c.sizes().Size(c, length))
+                               : c.Return(c.PaddedInput(0).lengths());
 }
 
 // An element shape that is a constant has been folded, and does not come here.
-absl::Status ConvertElementShape(Conversion& c) {
+absl::Status ConvertElementShape(Lifting& c) {
   if (c.OutputType(0).shape.rank() != 1 || IsHandle(ItemType(c).dtype))
     return c.Decline("the rank of its items may not be known");
-  const Value shape = IsPadded(c, 0) ? c.DimsOf(c.Input(0), 2)
-                                     : c.Subvector(c.Reuse({c.Input(0)}), 1);
+  const Value shape = c.IsPadded(0) ? c.DimsOf(c.Input(0), 2)
+                                    : c.Subvector(c.Reuse({c.Input(0)}), 1);
   return c.ReturnUniform(c.Cast(shape, c.OutputType(0).dtype));
 }
 
 }  // namespace
 
-void RegisterLists(ConverterRegistry& registry) {
+void RegisterLists(LiftingRegistry& registry) {
   constexpr std::string_view kOwnPositions =
       "for positions or lengths that differ by row, the items have one known "
       "shape";

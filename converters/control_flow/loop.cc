@@ -4,14 +4,17 @@
 #include <vector>
 
 #include "hoist/converters/control_flow/families.h"
-#include "hoist/graph/status_macros.h"
-#include "hoist/graph/type_lattice.h"
-#include "hoist/vectorization/row_loop.h"
+#include "hoist/graph/ir/status_macros.h"
+#include "hoist/graph/ir/type_lattice.h"
+#include "hoist/graph/module/module.h"
+#include "hoist/graph/target/cost_model.h"
+#include "hoist/vectorization/conversion/lifting.h"
+#include "hoist/vectorization/conversion/row_loop.h"
 
 namespace hoist {
 namespace {
 
-absl::Status RunTogether(Conversion& c, const Loop& loop) {
+absl::Status RunTogether(Lifting& c, const Loop& loop) {
   std::vector<TensorType> types = {c.rows().type()};
   Append(types, loop.HeldTypes(RowCount(c.rows())));
   ValueReader results(BuildWhile(
@@ -29,65 +32,59 @@ absl::Status RunTogether(Conversion& c, const Loop& loop) {
             loop.Step(b, rows, Value(), reader.Next(loop.forms)));
       }));
   if (const Value rows = results.Next())
-    SetPurpose(*rows.node(), PurposeOf(c.state().node));
-  return ReturnLifted(c, results.Next(loop.forms));
+    SetPurpose(*rows.node(), PurposeOf(c.node()));
+  return c.ReturnLifted(results.Next(loop.forms));
 }
 
-// Compaction moves every carry whenever a row finishes, and saves about half of
-// the work.
-bool ShouldMask(const Loop& loop) {
-  constexpr double kPassesOfCompaction = 64;
+bool ShouldMask(const CostModel& costs, const Loop& loop) {
   double moved = 1;
   for (int i = 0; i < loop.size(); ++i) {
     if (loop.forms[i] == Form::kUniform) continue;
     const HandleType* list = ListOf(loop.types[i]);
-    moved += EstimatedSize(
+    moved += costs.Size(
         list == nullptr
             ? loop.types[i]
             : TensorType{.shape = list->item.shape.Batched(list->length)});
   }
-  return CanMask(loop) && loop.body->risks.cost <= kPassesOfCompaction * moved;
+  return CanMask(loop) && costs.MasksLoop(loop.body->risks.work, moved);
 }
 
-absl::Status RunByRow(Conversion& c, const Loop& unordered,
-                      BatchRequest request) {
+absl::Status RunByRow(Lifting& c, const Loop& unordered, BatchRequest request) {
   // Rows leave with different versions of a list that changes.
   request.forms = unordered.forms;
   for (int i = 0; i < unordered.size(); ++i) {
     if (unordered.changes(i) && ListOf(request.types[i]) != nullptr &&
-        c.state().used[i]) {
+        c.IsUsed(i)) {
       request.forms[i] = std::max(request.forms[i], Form::kBatched);
     }
   }
   HOIST_ASSIGN_OR_RETURN(Loop loop, Loop::Analyze(c, request));
   for (int i = 0; i < loop.size(); ++i) {
-    const bool must_agree =
-        c.state().used[i] || loop.forms[i] != Form::kUniform;
+    const bool must_agree = c.IsUsed(i) || loop.forms[i] != Form::kUniform;
     if (loop.changes(i) && must_agree &&
-        !HasOneShape(c.state().sizes, loop.types[i])) {
+        !HasOneShape(c.sizes(), loop.types[i])) {
       return c.Decline(
           "rows leave it at different times, and the shape of a carry may "
           "change in between");
     }
   }
   request.forms = loop.forms;
-  request.masked = ShouldMask(loop);
+  request.masked = ShouldMask(c.module().costs(), loop);
   if (!request.masked) request.rows = Dim();
   const BatchedFunction* unmasked_cond = loop.cond;
   HOIST_ASSIGN_OR_RETURN(loop, Loop::Analyze(c, request));
   if (request.masked) loop.cond = unmasked_cond;
   HOIST_RETURN_IF_ERROR(UseCallees(c, {loop.cond, loop.body}));
   // The body never runs for an empty batch.
-  c.state().risks->without_rows = loop.cond->risks.without_rows;
+  c.risks().without_rows = loop.cond->risks.without_rows;
   return request.masked ? RunMasked(c, loop) : RunCompacted(c, loop);
 }
 
-absl::Status ConvertWhile(Conversion& c) {
-  BatchRequest request = RequestFor(c);
+absl::Status ConvertWhile(Lifting& c) {
+  BatchRequest request = c.RequestFor();
   request.masked = request.may_be_all_idle = false;
   // The outputs describe the carries of every iteration.
-  request.types.assign(c.state().node.types.begin(),
-                       c.state().node.types.end());
+  request.types.assign(c.node().types.begin(), c.node().types.end());
   HOIST_ASSIGN_OR_RETURN(const Loop loop, Loop::Analyze(c, request));
   if (loop.has_own_trips()) {
     HOIST_RETURN_IF_ERROR(RunByRow(c, loop, request));
@@ -96,13 +93,13 @@ absl::Status ConvertWhile(Conversion& c) {
     HOIST_RETURN_IF_ERROR(RunTogether(c, loop));
   }
   // It might never end for a row that should not run it.
-  c.state().risks->with_idle_rows = c.state().risks->with_only_idle_rows = true;
+  c.risks().with_idle_rows = c.risks().with_only_idle_rows = true;
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<Loop> Loop::Analyze(Conversion& c, BatchRequest request) {
+absl::StatusOr<Loop> Loop::Analyze(Lifting& c, BatchRequest request) {
   while (true) {
     HOIST_ASSIGN_OR_RETURN(const Callees callees, BatchCallees(c, request));
     if (callees.size() != 2) return c.Decline("it lacks a condition or a body");
@@ -114,11 +111,11 @@ absl::StatusOr<Loop> Loop::Analyze(Conversion& c, BatchRequest request) {
   }
 }
 
-std::vector<Lifted> Loop::Start(Conversion& c) const {
-  std::vector<Lifted> carries = c.state().inputs;
+std::vector<Lifted> Loop::Start(Lifting& c) const {
+  std::vector<Lifted> carries(c.inputs().begin(), c.inputs().end());
   for (int i = 0; i < size(); ++i)
     carries[i] =
-        BatchOf(c).Widen(carries[i], c.InputType(i), types[i], forms[i]);
+        c.batch().Widen(carries[i], c.InputType(i), types[i], forms[i]);
   return carries;
 }
 
@@ -149,7 +146,7 @@ std::vector<Lifted> Loop::Step(Builder& b, Value rows, Value live,
   return next;
 }
 
-void RegisterLoops(ConverterRegistry& registry) {
+void RegisterLoops(LiftingRegistry& registry) {
   registry.Add(
       {"StatelessWhile", "While"}, ConvertWhile,
       "if the condition differs by row, the carries keep their shapes");

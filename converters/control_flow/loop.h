@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hoist/converters/control_flow/callee.h"
+#include "hoist/vectorization/conversion/lifting.h"
 
 namespace hoist {
 
@@ -14,7 +15,7 @@ namespace hoist {
 // So a counter stays uniform, although rows leave with different values of it.
 struct Loop {
   // Widens the forms of `request` until the body keeps them.
-  static absl::StatusOr<Loop> Analyze(Conversion& c, BatchRequest request);
+  static absl::StatusOr<Loop> Analyze(Lifting& c, BatchRequest request);
 
   int size() const { return static_cast<int>(types.size()); }
   const std::string& name() const { return body->graph.name; }
@@ -26,7 +27,7 @@ struct Loop {
   }
 
   // The node's inputs in the forms of the carries.
-  std::vector<Lifted> Start(Conversion& c) const;
+  std::vector<Lifted> Start(Lifting& c) const;
   // The types of the flattened carries.
   std::vector<TensorType> HeldTypes(Dim rows) const;
   // Emits the condition, as Truth() gives it.
@@ -44,10 +45,10 @@ struct Loop {
 // Masking runs all rows until the last has finished, and ignores what the
 // finished ones compute. It has little overhead, but is not always safe.
 bool CanMask(const Loop& loop);
-absl::Status RunMasked(Conversion& c, const Loop& loop);
+absl::Status RunMasked(Lifting& c, const Loop& loop);
 
 // Compaction drops rows from the batch as they finish.
-absl::Status RunCompacted(Conversion& c, const Loop& loop);
+absl::Status RunCompacted(Lifting& c, const Loop& loop);
 
 }  // namespace hoist
 

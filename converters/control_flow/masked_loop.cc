@@ -2,7 +2,8 @@
 #include <vector>
 
 #include "hoist/converters/control_flow/loop.h"
-#include "hoist/graph/type_lattice.h"
+#include "hoist/graph/ir/type_lattice.h"
+#include "hoist/vectorization/conversion/lifting.h"
 
 namespace hoist {
 namespace {
@@ -35,7 +36,7 @@ bool IsList(const Loop& loop, int carry) {
 // uniform tensor, or the length of a list.
 Lifted Observe(Builder& b, const Loop& loop, int carry, const Lifted& value) {
   return IsList(loop, carry)
-             ? Lifted{Form::kUniform, b.Op("TensorListLength", {value.value})}
+             ? Uniform{b.Op("TensorListLength", {value.value()})}
              : value;
 }
 
@@ -53,8 +54,7 @@ bool CanMask(const Loop& loop) {
   return true;
 }
 
-absl::Status RunMasked(Conversion& c, const Loop& loop) {
-  const absl::Span<const bool> used = c.state().used;
+absl::Status RunMasked(Lifting& c, const Loop& loop) {
   const std::vector<Lifted> start = loop.Start(c);
   Values initial =
       BatchedArguments(c.rows(), loop.Test(c, c.rows(), start), start);
@@ -69,9 +69,9 @@ absl::Status RunMasked(Conversion& c, const Loop& loop) {
         IsList(loop, i)
             ? loop.changes(i) && UpdateOf(loop, i) == ListUpdate::kAlsoAppends
             : loop.changes(i) && loop.forms[i] == Form::kUniform;
-    if (!used[i] || !hides_rows) continue;
+    if (!c.IsUsed(i) || !hides_rows) continue;
     observed.push_back(i);
-    initial.push_back(c.Tile(Observe(c, loop, i, start[i]).value));
+    initial.push_back(c.Tile(Observe(c, loop, i, start[i]).value()));
     types.push_back({initial.back().dtype(), initial.back().shape()});
   }
 
@@ -90,9 +90,9 @@ absl::Status RunMasked(Conversion& c, const Loop& loop) {
       finals.push_back(batch.Choose(live, Observe(b, loop, i, next[i]),
                                     reader.Next(Form::kBatched)));
     for (int i = 0; i < loop.size(); ++i) {
-      if (used[i] && loop.changes(i) && loop.forms[i] == Form::kBatched &&
+      if (c.IsUsed(i) && loop.changes(i) && loop.forms[i] == Form::kBatched &&
           !IsList(loop, i)) {
-        next[i].value = batch.Choose(live, next[i], carries[i]);
+        next[i] = Batched{batch.Choose(live, next[i], carries[i])};
       }
     }
     Values results = BatchedArguments(rows, still_live, next);
@@ -110,17 +110,18 @@ absl::Status RunMasked(Conversion& c, const Loop& loop) {
   std::vector<Lifted> outputs = reader.Next(loop.forms);
   for (const int i : observed) {
     if (IsList(loop, i)) {
-      outputs[i] = BatchOf(c).Widen(outputs[i], loop.types[i], Form::kPadded);
-      outputs[i].lengths = reader.Next();
+      const Lifted list =
+          c.batch().Widen(outputs[i], loop.types[i], Form::kPadded);
+      outputs[i] = list.As<Padded>().WithLengths(reader.Next());
     } else {
       outputs[i] = reader.Next(Form::kBatched);
     }
   }
   for (int i = 0; i < loop.size(); ++i)
-    outputs[i] = !used[i]          ? Lifted()
+    outputs[i] = !c.IsUsed(i)      ? Lifted()
                  : loop.changes(i) ? outputs[i]
-                                   : c.state().inputs[i];
-  return ReturnLifted(c, std::move(outputs));
+                                   : c.input(i);
+  return c.ReturnLifted(std::move(outputs));
 }
 
 }  // namespace hoist

@@ -3,44 +3,43 @@
 #include <cstdint>
 #include <vector>
 
-#include "hoist/converters/padded/padded.h"
+#include "hoist/vectorization/conversion/lifting.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
 
-Value CheckedIndices(Conversion& c, const Lifted& list, Value indices) {
+Value CheckedIndices(Lifting& c, const Padded& list, Value indices) {
   const Value within =
-      c.Op("Less", {indices, RaiseRank(c, list.lengths, c.RankOf(indices))});
+      c.Op("Less", {indices, RaiseRank(c, list.lengths(), c.RankOf(indices))});
   return CheckedAll(c, indices, within, "An index is past the end of a list.");
 }
 
 }  // namespace
 
-Value ReadItems(Conversion& c, const Lifted& list, Value indices) {
-  return c.Gather(list.value, CheckedIndices(c, list, indices), 1, 1);
+Value ReadItems(Lifting& c, const Padded& list, Value indices) {
+  return c.Gather(list.value(), CheckedIndices(c, list, indices), 1, 1);
 }
 
-Lifted WriteItems(Conversion& c, Lifted list, Value indices, Value items) {
+Padded WriteItems(Lifting& c, const Padded& list, Value indices, Value items) {
   const Value row =
       c.BroadcastTo(RaiseRank(c, c.Range(0, c.rows()), c.RankOf(indices)),
                     c.ShapeOf(indices));
   const Value places =
       c.Op("Pack", {row, CheckedIndices(c, list, indices)}, {{"axis", -1}});
-  list.value = Overwrite(c, list.value, places, items);
   c.RequireRows();
-  return list;
+  return list.WithValue(Overwrite(c, list.value(), places, items));
 }
 
-Lifted Resize(Conversion& c, Lifted list, Value lengths) {
-  Batch batch = BatchOf(c);
-  const Value cleared = batch.FillPadding(
-      list, c.Zeros(std::vector<int64_t>(), list.value.dtype()));
-  return {Form::kPadded, batch.Grow(cleared, batch.Longest(lengths)), lengths};
+Padded Resize(Lifting& c, const Padded& list, Value lengths) {
+  const Value cleared =
+      list.Filled(c, c.Zeros(std::vector<int64_t>(), list.value().dtype()));
+  return {Grow(c, cleared, Longest(c, lengths)), lengths};
 }
 
-Lifted ExtendTo(Conversion& c, const Lifted& list, Value indices) {
+Padded ExtendTo(Lifting& c, const Padded& list, Value indices) {
   const Value last = c.Op("Max", {indices, c.Range(1, c.RankOf(indices))});
-  return Resize(c, list, c.Op("Maximum", {list.lengths, c.Add(last, 1)}));
+  return Resize(c, list, c.Op("Maximum", {list.lengths(), c.Add(last, 1)}));
 }
 
 }  // namespace hoist

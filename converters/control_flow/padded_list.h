@@ -4,7 +4,7 @@
 #ifndef HOIST_CONVERTERS_CONTROL_FLOW_PADDED_LIST_H_
 #define HOIST_CONVERTERS_CONTROL_FLOW_PADDED_LIST_H_
 
-#include "hoist/vectorization/conversion_state.h"
+#include "hoist/vectorization/conversion/lifting.h"
 
 namespace hoist {
 
@@ -12,13 +12,13 @@ namespace hoist {
 // [rows, k] for several.
 
 // The graph fails if an index is past the end of its row's list.
-Value ReadItems(Conversion& c, const Lifted& list, Value indices);
-Lifted WriteItems(Conversion& c, Lifted list, Value indices, Value items);
+Value ReadItems(Lifting& c, const Padded& list, Value indices);
+Padded WriteItems(Lifting& c, const Padded& list, Value indices, Value items);
 
 // The list with other lengths. Items that this adds are zeros.
-Lifted Resize(Conversion& c, Lifted list, Value lengths);
+Padded Resize(Lifting& c, const Padded& list, Value lengths);
 // The list, made long enough to have all of `indices`.
-Lifted ExtendTo(Conversion& c, const Lifted& list, Value indices);
+Padded ExtendTo(Lifting& c, const Padded& list, Value indices);
 
 }  // namespace hoist
 

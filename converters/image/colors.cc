@@ -3,8 +3,9 @@
 
 #include <vector>
 
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/image/families.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
@@ -98,7 +99,7 @@ absl::Status ConvertColorSpace(Conversion& c) {
 
 }  // namespace
 
-void RegisterColors(ConverterRegistry& registry) {
+void RegisterColors(LiftingRegistry& registry) {
   registry.Add("AdjustContrastv2", Adjustment(ScaleContrast));
   registry.Add("AdjustHue", Adjustment(ShiftHue));
   registry.Add("AdjustSaturation", Adjustment(ScaleSaturation));

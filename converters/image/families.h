@@ -1,14 +1,14 @@
 #ifndef HOIST_CONVERTERS_IMAGE_FAMILIES_H_
 #define HOIST_CONVERTERS_IMAGE_FAMILIES_H_
 
-#include "hoist/vectorization/registry.h"
+#include "hoist/vectorization/conversion/converters.h"
 
 namespace hoist {
 
-void RegisterColors(ConverterRegistry& registry);
-void RegisterGeometry(ConverterRegistry& registry);
+void RegisterColors(LiftingRegistry& registry);
+void RegisterGeometry(LiftingRegistry& registry);
 
-inline void RegisterImageConverters(ConverterRegistry& registry) {
+inline void RegisterImageConverters(LiftingRegistry& registry) {
   RegisterColors(registry);
   RegisterGeometry(registry);
 }

@@ -1,5 +1,5 @@
+#include "hoist/converters/common/folding.h"
 #include "hoist/converters/image/families.h"
-#include "hoist/converters/nn/folding.h"
 
 namespace hoist {
 namespace {
@@ -59,7 +59,7 @@ absl::Status ConvertProjectiveTransform(Conversion& c) {
 
 }  // namespace
 
-void RegisterGeometry(ConverterRegistry& registry) {
+void RegisterGeometry(LiftingRegistry& registry) {
   registry.Add({"ResizeArea", "ResizeBicubic", "ResizeBilinear",
                 "ResizeNearestNeighbor", "ResizeNearestNeighborGrad"},
                WithRowsFoldedOn(1), "`size` is uniform");

@@ -2,19 +2,19 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "hoist/converters/common/last_axes.h"
 #include "hoist/converters/linalg/families.h"
-#include "hoist/converters/math/last_axes.h"
-#include "hoist/vectorization/conversion_state.h"
+#include "hoist/vectorization/conversion/lifting.h"
 
 namespace hoist {
 namespace {
 
 // For an op whose outputs after the first are arbitrary unless `flag` is set.
-Converter WithOptionalVectors(std::string_view flag) {
-  return [flag](Conversion& c) {
+LiftingConverter WithOptionalVectors(std::string_view flag) {
+  return [flag](Lifting& c) {
     std::vector<Value> outputs = c.Reuse({BatchedWithAxes(c, 0, 2)}).outputs();
     for (int i = 1; i < outputs.size() && !c.Attr<bool>(flag); ++i) {
-      if (c.state().used[i]) {
+      if (c.IsUsed(i)) {
         return c.Decline(
             absl::StrCat("its vectors are used, but `", flag, "` is false"));
       }
@@ -26,7 +26,7 @@ Converter WithOptionalVectors(std::string_view flag) {
 
 }  // namespace
 
-void RegisterDecompositions(ConverterRegistry& registry) {
+void RegisterDecompositions(LiftingRegistry& registry) {
   registry.Add({"Cholesky", "LogMatrixDeterminant", "Lu", "MatrixDeterminant",
                 "MatrixExponential", "MatrixInverse", "MatrixLogarithm",
                 "MatrixSquareRoot", "Qr", "SelfAdjointEig"},

@@ -1,15 +1,15 @@
 #ifndef HOIST_CONVERTERS_LINALG_FAMILIES_H_
 #define HOIST_CONVERTERS_LINALG_FAMILIES_H_
 
-#include "hoist/vectorization/registry.h"
+#include "hoist/vectorization/conversion/converters.h"
 
 namespace hoist {
 
-void RegisterDecompositions(ConverterRegistry& registry);
-void RegisterProducts(ConverterRegistry& registry);
-void RegisterSolvers(ConverterRegistry& registry);
+void RegisterDecompositions(LiftingRegistry& registry);
+void RegisterProducts(LiftingRegistry& registry);
+void RegisterSolvers(LiftingRegistry& registry);
 
-inline void RegisterLinalgConverters(ConverterRegistry& registry) {
+inline void RegisterLinalgConverters(LiftingRegistry& registry) {
   RegisterDecompositions(registry);
   RegisterProducts(registry);
   RegisterSolvers(registry);

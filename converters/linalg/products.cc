@@ -10,8 +10,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "hoist/converters/common/last_axes.h"
 #include "hoist/converters/linalg/families.h"
-#include "hoist/converters/math/last_axes.h"
 
 namespace hoist {
 namespace {
@@ -59,7 +59,7 @@ absl::Status ConvertEinsum(Conversion& c) {
 
 }  // namespace
 
-void RegisterProducts(ConverterRegistry& registry) {
+void RegisterProducts(LiftingRegistry& registry) {
   registry.Add("Einsum", ConvertEinsum);
   registry.Add("Cross", OnLastAxes(1, 2));
   registry.Add("TridiagonalMatMul", OnLastAxes(2, 4));

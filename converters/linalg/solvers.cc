@@ -1,6 +1,6 @@
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/last_axes.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/linalg/families.h"
-#include "hoist/converters/math/last_axes.h"
 
 namespace hoist {
 namespace {
@@ -32,7 +32,7 @@ absl::Status ConvertTriangularSolve(Conversion& c) {
 
 }  // namespace
 
-void RegisterSolvers(ConverterRegistry& registry) {
+void RegisterSolvers(LiftingRegistry& registry) {
   registry.Add({"MatrixSolve", "TridiagonalSolve"}, ConvertSolve);
   registry.Add("MatrixSolveLs", ConvertSolve, "`l2_regularizer` is uniform");
   registry.Add({"BandedTriangularSolve", "MatrixTriangularSolve"},

@@ -1,18 +1,18 @@
 #ifndef HOIST_CONVERTERS_MATH_FAMILIES_H_
 #define HOIST_CONVERTERS_MATH_FAMILIES_H_
 
-#include "hoist/vectorization/registry.h"
+#include "hoist/vectorization/conversion/converters.h"
 
 namespace hoist {
 
-void RegisterFourier(ConverterRegistry& registry);
-void RegisterMatMul(ConverterRegistry& registry);
-void RegisterOrdering(ConverterRegistry& registry);
-void RegisterPointwise(ConverterRegistry& registry);
-void RegisterReductions(ConverterRegistry& registry);
-void RegisterSequences(ConverterRegistry& registry);
+void RegisterFourier(LiftingRegistry& registry);
+void RegisterMatMul(LiftingRegistry& registry);
+void RegisterOrdering(LiftingRegistry& registry);
+void RegisterPointwise(LiftingRegistry& registry);
+void RegisterReductions(LiftingRegistry& registry);
+void RegisterSequences(LiftingRegistry& registry);
 
-inline void RegisterMathConverters(ConverterRegistry& registry) {
+inline void RegisterMathConverters(LiftingRegistry& registry) {
   RegisterFourier(registry);
   RegisterMatMul(registry);
   RegisterOrdering(registry);

@@ -1,9 +1,9 @@
+#include "hoist/converters/common/last_axes.h"
 #include "hoist/converters/math/families.h"
-#include "hoist/converters/math/last_axes.h"
 
 namespace hoist {
 
-void RegisterFourier(ConverterRegistry& registry) {
+void RegisterFourier(LiftingRegistry& registry) {
   registry.Add({"FFT", "IFFT"}, OnLastAxes(1));
   registry.Add({"FFT2D", "IFFT2D"}, OnLastAxes(2));
   registry.Add({"FFT3D", "IFFT3D"}, OnLastAxes(3));

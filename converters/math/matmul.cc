@@ -1,4 +1,4 @@
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/math/families.h"
 
 namespace hoist {
@@ -75,7 +75,7 @@ absl::Status ConvertBatchMatMul(Conversion& c) {
 
 }  // namespace
 
-void RegisterMatMul(ConverterRegistry& registry) {
+void RegisterMatMul(LiftingRegistry& registry) {
   registry.Add("MatMul", ConvertMatMul);
   registry.Add({"BatchMatMul", "BatchMatMulV2", "BatchMatMulV3"},
                ConvertBatchMatMul);

@@ -1,8 +1,8 @@
 #include <cstdint>
 
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/last_axes.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/math/families.h"
-#include "hoist/converters/math/last_axes.h"
 
 namespace hoist {
 namespace {
@@ -30,7 +30,7 @@ absl::Status ConvertSearch(Conversion& c) {
 
 }  // namespace
 
-void RegisterOrdering(ConverterRegistry& registry) {
+void RegisterOrdering(LiftingRegistry& registry) {
   registry.Add("TopK", ConvertTopK);
   registry.Add("TopKV2", ConvertTopK, "`k` is uniform");
   registry.Add("NthElement", OnLastAxes(1), "`n` is uniform");

@@ -1,7 +1,7 @@
-#include "hoist/graph/pointwise.h"
 
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/math/families.h"
+#include "hoist/graph/ops/traits.h"
 
 namespace hoist {
 namespace {
@@ -96,9 +96,10 @@ absl::Status ConvertEnsureShape(Conversion& c) {
 
 }  // namespace
 
-void RegisterPointwise(ConverterRegistry& registry) {
-  for (const PointwiseOp& op : PointwiseOps()) {
-    registry.Add(op.name, op.kind == PointwiseKind::kBroadcasting
+void RegisterPointwise(LiftingRegistry& registry) {
+  for (const OpTraits& op : OpTable()) {
+    if (!op.is_pointwise()) continue;
+    registry.Add(op.name, op.layout == Layout::kBroadcasting
                               ? ConvertBroadcasting
                               : ConvertWithLeadingAxes);
   }

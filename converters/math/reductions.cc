@@ -1,4 +1,4 @@
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/math/families.h"
 
 namespace hoist {
@@ -10,7 +10,7 @@ absl::Status ConvertAlongAxes(Conversion& c) {
 
 }  // namespace
 
-void RegisterReductions(ConverterRegistry& registry) {
+void RegisterReductions(LiftingRegistry& registry) {
   registry.Add({"All", "Any", "ArgMax", "ArgMin", "EuclideanNorm", "Max",
                 "Mean", "Min", "Prod", "Sum"},
                ConvertAlongAxes, "the axes are uniform");

@@ -24,7 +24,7 @@ absl::Status ConvertLinSpace(Conversion& c) {
 
 }  // namespace
 
-void RegisterSequences(ConverterRegistry& registry) {
+void RegisterSequences(LiftingRegistry& registry) {
   registry.Add("LinSpace", ConvertLinSpace, "`num` is uniform");
 }
 

@@ -1,8 +1,8 @@
 #include <string>
 
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/folding.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/nn/families.h"
-#include "hoist/converters/nn/folding.h"
 
 namespace hoist {
 namespace {
@@ -40,7 +40,7 @@ absl::Status ConvertSoftmax(Conversion& c) {
 
 }  // namespace
 
-void RegisterActivations(ConverterRegistry& registry) {
+void RegisterActivations(LiftingRegistry& registry) {
   registry.Add({"BiasAdd", "BiasAddV1"}, ConvertBiasAdd);
   registry.Add("BiasAddGrad", ConvertBiasAddGrad);
   registry.Add({"LogSoftmax", "Softmax"}, ConvertSoftmax);

@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "hoist/converters/common/folding.h"
 #include "hoist/converters/nn/families.h"
-#include "hoist/converters/nn/folding.h"
 #include "hoist/converters/nn/windows.h"
+#include "hoist/graph/module/module.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
@@ -114,13 +116,13 @@ class Matrices {
 
 // With one channel the matrices would be vectors, gathered number by number.
 bool SuitsShiftedProducts(const Conversion& c) {
-  constexpr int kMaxTaps = 32;
   const Shape& input = c.InputType(0).shape;
   const Shape& filter = c.InputType(1).shape;
   const int64_t taps = filter.NumElements().value();
   return input.IsFullyKnown() && input.dim(ChannelAxis(c)) == 1 &&
          filter.dim(-1) == 1 && filter.dim(-2) == 1 && taps >= 1 &&
-         taps <= kMaxTaps && c.OutputType(0).shape.NumElements().value() > 0;
+         c.module().costs().UnrollsFilter(taps) &&
+         c.OutputType(0).shape.NumElements().value() > 0;
 }
 
 // The sum over the taps of each one times a shifted view of the input.
@@ -205,7 +207,7 @@ absl::Status ConvertBackpropFilter(Conversion& c) {
 
 }  // namespace
 
-void RegisterConvolutions(ConverterRegistry& registry) {
+void RegisterConvolutions(LiftingRegistry& registry) {
   registry.Add({"Conv2D", "Conv3D"}, ConvertConvolution);
   registry.Add({"Conv2DBackpropInput", "Conv3DBackpropInputV2"},
                ConvertBackpropInput, "`input_sizes` is uniform");

@@ -1,8 +1,8 @@
 // Filters that keep the channels apart. With a filter for each row, or a
 // gradient of it, the rows become more channels.
 
+#include "hoist/converters/common/folding.h"
 #include "hoist/converters/nn/families.h"
-#include "hoist/converters/nn/folding.h"
 
 namespace hoist {
 namespace {
@@ -51,7 +51,7 @@ absl::Status ConvertDilationBackprop(Conversion& c) {
 
 }  // namespace
 
-void RegisterDepthwise(ConverterRegistry& registry) {
+void RegisterDepthwise(LiftingRegistry& registry) {
   registry.Add({"DepthwiseConv2dNative", "Dilation2D"}, ConvertForward);
   registry.Add("DepthwiseConv2dNativeBackpropInput",
                ConvertDepthwiseBackpropInput, "`input_sizes` is uniform");

@@ -1,18 +1,18 @@
 #ifndef HOIST_CONVERTERS_NN_FAMILIES_H_
 #define HOIST_CONVERTERS_NN_FAMILIES_H_
 
-#include "hoist/vectorization/registry.h"
+#include "hoist/vectorization/conversion/converters.h"
 
 namespace hoist {
 
-void RegisterActivations(ConverterRegistry& registry);
-void RegisterConvolutions(ConverterRegistry& registry);
-void RegisterDepthwise(ConverterRegistry& registry);
-void RegisterLosses(ConverterRegistry& registry);
-void RegisterNormalization(ConverterRegistry& registry);
-void RegisterPooling(ConverterRegistry& registry);
+void RegisterActivations(LiftingRegistry& registry);
+void RegisterConvolutions(LiftingRegistry& registry);
+void RegisterDepthwise(LiftingRegistry& registry);
+void RegisterLosses(LiftingRegistry& registry);
+void RegisterNormalization(LiftingRegistry& registry);
+void RegisterPooling(LiftingRegistry& registry);
 
-inline void RegisterNnConverters(ConverterRegistry& registry) {
+inline void RegisterNnConverters(LiftingRegistry& registry) {
   RegisterActivations(registry);
   RegisterConvolutions(registry);
   RegisterDepthwise(registry);

@@ -1,7 +1,7 @@
 #include <vector>
 
+#include "hoist/converters/common/folding.h"
 #include "hoist/converters/nn/families.h"
-#include "hoist/converters/nn/folding.h"
 
 namespace hoist {
 namespace {
@@ -28,7 +28,7 @@ absl::Status ConvertL2Loss(Conversion& c) {
 
 }  // namespace
 
-void RegisterLosses(ConverterRegistry& registry) {
+void RegisterLosses(LiftingRegistry& registry) {
   registry.Add("SoftmaxCrossEntropyWithLogits", ConvertCrossEntropy);
   registry.Add({"InTopK", "SparseSoftmaxCrossEntropyWithLogits"},
                WithRowsFoldedOn(2));

@@ -3,8 +3,9 @@
 
 #include <vector>
 
+#include "hoist/converters/common/folding.h"
 #include "hoist/converters/nn/families.h"
-#include "hoist/converters/nn/folding.h"
+#include "hoist/vectorization/conversion/lifting.h"
 
 namespace hoist {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 // Runs the op with the rows in the channels. Its first `images` inputs and its
 // first output are images; `vectors` outputs with a number for each channel
 // follow, and the rest are scratch space.
-absl::Status WithRowsAsChannels(Conversion& c, int images, int vectors) {
+absl::Status WithRowsAsChannels(Lifting& c, int images, int vectors) {
   constexpr int kScratchInput = 5;
   Operands inputs;
   for (int i = 0; i < c.num_inputs(); ++i) {
@@ -30,7 +31,7 @@ absl::Status WithRowsAsChannels(Conversion& c, int images, int vectors) {
   return ReturnFirstBatched(c, outputs, result);
 }
 
-absl::Status ConvertBatchNorm(Conversion& c) {
+absl::Status ConvertBatchNorm(Lifting& c) {
   bool rows_are_alike = !c.Attr<bool>("is_training");
   for (int i = 1; i < c.num_inputs(); ++i) rows_are_alike &= !c.IsBatched(i);
   if (!rows_are_alike) return WithRowsAsChannels(c, 1, 4);
@@ -38,13 +39,13 @@ absl::Status ConvertBatchNorm(Conversion& c) {
   return ReturnFirstBatched(c, {Unfolded(c, result, 0)}, result);
 }
 
-absl::Status ConvertBatchNormGrad(Conversion& c) {
+absl::Status ConvertBatchNormGrad(Lifting& c) {
   return WithRowsAsChannels(c, 2, 2);
 }
 
 }  // namespace
 
-void RegisterNormalization(ConverterRegistry& registry) {
+void RegisterNormalization(LiftingRegistry& registry) {
   registry.Add({"FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"},
                ConvertBatchNorm);
   registry.Add(

@@ -1,9 +1,9 @@
 // No kernel pools across images, so rows are always just more of them.
 
+#include "hoist/converters/common/folding.h"
 #include "hoist/converters/nn/families.h"
-#include "hoist/converters/nn/folding.h"
-#include "hoist/graph/effects.h"
-#include "hoist/vectorization/conversion_state.h"
+#include "hoist/graph/analysis/effects.h"
+#include "hoist/vectorization/conversion/lifting.h"
 
 namespace hoist {
 namespace {
@@ -56,11 +56,11 @@ absl::Status ConvertMaxPoolGradWithArgmax(Conversion& c) {
   return c.Return(Unfolded(c, gradient, 0));
 }
 
-absl::Status ConvertFractionalPool(Conversion& c) {
+absl::Status ConvertFractionalPool(Lifting& c) {
   // Without a seed, even `deterministic` regions are drawn for each kernel.
-  if (!EffectsOf(c.module(), c.state().node).is_pure())
+  if (!EffectsOf(c.module(), c.node()).is_pure())
     return c.Decline("it draws its regions afresh");
-  if (c.op() == "FractionalAvgPool" && c.state().origin == LoopKind::kWhile &&
+  if (c.op() == "FractionalAvgPool" && c.origin() == LoopKind::kWhile &&
       !RowCount(c.rows()).known())
     return c.Decline("its gradient needs to know the number of rows");
   c.RequireRows();
@@ -70,7 +70,7 @@ absl::Status ConvertFractionalPool(Conversion& c) {
 
 }  // namespace
 
-void RegisterPooling(ConverterRegistry& registry) {
+void RegisterPooling(LiftingRegistry& registry) {
   registry.Add({"AvgPool", "AvgPool3D", "MaxPool", "MaxPool3D"},
                WithRowsFoldedOn(1));
   registry.Add({"AvgPoolGrad", "AvgPool3DGrad"}, ConvertAvgPoolGrad,

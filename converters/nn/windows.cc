@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "hoist/converters/nn/folding.h"
+#include "hoist/converters/common/folding.h"
 
 namespace hoist {
 namespace {

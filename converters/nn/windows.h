@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "hoist/vectorization/conversion.h"
+#include "hoist/vectorization/conversion/conversion.h"
 
 namespace hoist {
 

@@ -1,18 +1,18 @@
 #ifndef HOIST_CONVERTERS_PADDED_FAMILIES_H_
 #define HOIST_CONVERTERS_PADDED_FAMILIES_H_
 
-#include "hoist/vectorization/converters.h"
+#include "hoist/vectorization/conversion/converters.h"
 
 namespace hoist {
 
-void RegisterPaddedGathering(ConverterRegistry& padded);
-void RegisterPaddedLayout(ConverterRegistry& padded);
-void RegisterPaddedPointwise(ConverterRegistry& padded);
-void RegisterPaddedReductions(ConverterRegistry& padded);
+void RegisterPaddedGathering(LiftingRegistry& padded);
+void RegisterPaddedLayout(LiftingRegistry& padded);
+void RegisterPaddedPointwise(LiftingRegistry& padded);
+void RegisterPaddedReductions(LiftingRegistry& padded);
 // These make padded tensors, and most of them take one too.
 void RegisterPaddedSelections(Converters& converters);
 void RegisterPaddedSlicing(Converters& converters);
-void RegisterPaddedSources(ConverterRegistry& sources);
+void RegisterPaddedSources(LiftingRegistry& sources);
 void RegisterPaddedText(Converters& converters);
 
 inline void RegisterPaddedConverters(Converters& converters) {

@@ -1,73 +1,74 @@
-#include "hoist/graph/pointwise.h"
 
 #include <algorithm>
 #include <vector>
 
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/padded/families.h"
 #include "hoist/converters/padded/padded.h"
-#include "hoist/vectorization/speculation.h"
+#include "hoist/graph/analysis/safety.h"
+#include "hoist/graph/ops/traits.h"
+#include "hoist/vectorization/conversion/lifting.h"
+#include "hoist/vectorization/conversion/speculation.h"
 
 namespace hoist {
 namespace {
 
 // Gives the operands one capacity and one length, which it returns. As always,
 // a length of 1 stands for any.
-Value BroadcastLengths(Conversion& c, const std::vector<Lifted*>& operands,
+Value BroadcastLengths(Lifting& c, const std::vector<Padded*>& operands,
                        bool same_size) {
-  const Lifted& first = *operands[0];
+  const Padded& first = *operands[0];
   if (same_size) {
-    for (Lifted* operand : operands) operand->lengths = first.lengths;
+    for (Padded* operand : operands)
+      *operand = operand->WithLengths(first.lengths());
   }
-  if (std::ranges::all_of(operands, [&](const Lifted* x) {
-        return HaveSameLengths(*x, first);
-      })) {
-    Agree(c, operands);
-    return first.lengths;
+  if (std::ranges::all_of(
+          operands, [&](const Padded* x) { return x->HasLengthsOf(first); })) {
+    Padded::Agree(c, operands);
+    return first.lengths();
   }
-  Value lengths = first.lengths;
-  for (const Lifted* x : absl::MakeConstSpan(operands).subspan(1)) {
-    const Value is_one = c.Op("Equal", {x->lengths, 1});
-    lengths = c.Select(c.Op("Equal", {lengths, 1}), x->lengths, lengths);
+  Value lengths = first.lengths();
+  for (const Padded* x : absl::MakeConstSpan(operands).subspan(1)) {
+    const Value is_one = c.Op("Equal", {x->lengths(), 1});
+    lengths = c.Select(c.Op("Equal", {lengths, 1}), x->lengths(), lengths);
     lengths = CheckedAll(
         c, lengths,
-        c.Op("LogicalOr", {is_one, c.Op("Equal", {x->lengths, lengths})}),
+        c.Op("LogicalOr", {is_one, c.Op("Equal", {x->lengths(), lengths})}),
         "The operands of an op do not broadcast.");
   }
-  for (Lifted* x : operands) {
-    const Value last = c.ExpandDims(c.Sub(x->lengths, 1), 1);
-    *x = Rearrange(c, *x, lengths,
-                   [&](Value j) { return c.Op("Minimum", {j, last}); });
+  for (Padded* x : operands) {
+    const Value last = c.ExpandDims(c.Sub(x->lengths(), 1), 1);
+    *x = x->Rearranged(c.batch(), lengths,
+                       [&](Value j) { return c.Op("Minimum", {j, last}); });
   }
   return lengths;
 }
 
-bool CanFail(const Conversion& c) {
-  const PointwiseOp* op = FindPointwiseOp(c.op());
-  return op != nullptr && (op->failure == Failure::kOnSomeValues ||
-                           (op->failure == Failure::kOnIntegers &&
-                            IsInteger(c.InputType(0).dtype)));
+bool CanFail(const Lifting& c) {
+  const Failure failure = TraitsOf(c.node()).failure;
+  return failure == Failure::kMayFail ||
+         (failure == Failure::kFailsOnDivisors &&
+          IsInteger(c.InputType(0).dtype));
 }
 
-Operand HarmlessOperand(Conversion& c, DType dtype) {
+Operand HarmlessOperand(Lifting& c, DType dtype) {
   if (dtype != DType::kString) return 1;
   return c.op() == "StringToNumber"
              ? c.String("1")
              : c.Fail(absl::UnimplementedError("it could fail on the padding"));
 }
 
-absl::Status ConvertPointwise(Conversion& c) {
+absl::Status ConvertPointwise(Lifting& c) {
   const int rank = c.OutputType(0).shape.rank();
   if (rank < 0 || (c.attrs().Find("incompatible_shape_error") != nullptr &&
                    !c.Attr<bool>("incompatible_shape_error")))
     return c.Decline("the rank of its result is not known");
-  int padded = 0;
-  while (!IsPadded(c, padded)) ++padded;
-  const int from_end = c.state().inputs[padded].axis - c.InputRank(padded);
+  const int padded = FirstPaddedInput(c);
+  const int from_end = c.PaddedInput(padded).axis() - c.InputRank(padded);
 
   // The inputs that extend along the axis, and are not just repeated.
-  std::vector<Lifted> along(c.num_inputs());
-  std::vector<Lifted*> operands;
+  std::vector<Padded> along(c.num_inputs());
+  std::vector<Padded*> operands;
   bool same_size = true;
   for (int i = 0; i < c.num_inputs(); ++i) {
     const Shape& shape = c.InputType(i).shape;
@@ -75,7 +76,7 @@ absl::Status ConvertPointwise(Conversion& c) {
         (c.op() == "Select" && shape.rank() != rank))
       return c.Decline("the ranks of its inputs may differ");
     if (!shape.Axis(from_end) || shape.dim(from_end) == 1) {
-      if (IsPadded(c, i)) return c.Decline(kOneAxisOnly);
+      if (c.IsPadded(i)) return c.Decline(kOneAxisOnly);
       continue;
     }
     operands.push_back(&(along[i] = PaddedAlong(c, i, *shape.Axis(from_end))));
@@ -84,32 +85,32 @@ absl::Status ConvertPointwise(Conversion& c) {
   }
   const Value lengths = BroadcastLengths(c, operands, same_size);
   for (int i = 0; i < c.num_inputs(); ++i) {
-    if (along[i].value) SetDense(c, i, along[i].value);
+    if (along[i].value()) SetDense(c, i, along[i].value());
   }
 
   std::vector<Value> inputs = AlignInputs(c);
   const Smoothness smoothness =
-      CanFail(c) ? Smoothness::kWild : SmoothnessOf(c.state().node);
+      CanFail(c) ? Smoothness::kWild : SmoothnessOf(c.node());
   if (smoothness != Smoothness::kLinear) {
-    const Value occupied = BatchOf(c).Occupied(
-        {Form::kPadded, inputs[padded], lengths, rank + from_end});
+    const Value occupied =
+        Padded{inputs[padded], lengths, rank + from_end}.Occupied(c);
     for (int i = 0; i < c.num_inputs(); ++i) {
       if (!CanFail(c) && !IsInexact(inputs[i].dtype())) continue;
       const bool is_constant = inputs[i] && inputs[i].node()->Is("Const");
-      if (along[i].value || (smoothness == Smoothness::kWild && !is_constant))
+      if (along[i].value() || (smoothness == Smoothness::kWild && !is_constant))
         inputs[i] = c.Select(occupied, inputs[i],
                              HarmlessOperand(c, inputs[i].dtype()));
     }
   }
-  return ReturnLifted(
-      c, {{Form::kPadded, c.Reuse(inputs), lengths, rank + from_end}});
+  return c.ReturnLifted({Padded{c.Reuse(inputs), lengths, rank + from_end}});
 }
 
 }  // namespace
 
-void RegisterPaddedPointwise(ConverterRegistry& padded) {
-  for (const PointwiseOp& op : PointwiseOps())
-    padded.Add(op.name, ConvertPointwise);
+void RegisterPaddedPointwise(LiftingRegistry& padded) {
+  for (const OpTraits& op : OpTable()) {
+    if (op.is_pointwise()) padded.Add(op.name, ConvertPointwise);
+  }
   padded.Add({"OnesLike", "Select", "ZerosLike"}, ConvertPointwise);
 }
 

@@ -7,10 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "hoist/converters/nn/folding.h"
+#include "hoist/converters/common/folding.h"
 #include "hoist/converters/padded/families.h"
 #include "hoist/converters/padded/padded.h"
-#include "hoist/graph/status_macros.h"
+#include "hoist/graph/ir/status_macros.h"
+#include "hoist/vectorization/conversion/lifting.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
@@ -26,7 +28,7 @@ Value Lowest(Builder& b, DType dtype) {
                     dtype);
 }
 
-Value Neutral(Conversion& c) {
+Value Neutral(Lifting& c) {
   const std::string_view op = c.op();
   const DType dtype = c.InputType(0).dtype;
   if (op.ends_with("Max")) return Lowest(c, dtype);
@@ -37,105 +39,103 @@ Value Neutral(Conversion& c) {
 }
 
 // The axes in input 1, counted from the front.
-std::vector<int> AxesOf(Conversion& c) {
+std::vector<int> AxesOf(Lifting& c) {
   const auto given = c.InputType(1).Ints();
   std::vector<int> axes;
   for (const int64_t axis : given.value_or(std::vector<int64_t>()))
     axes.push_back(c.InputType(0).shape.Axis(axis).value_or(-1));
-  if (!given || !IsPadded(c, 0) || std::ranges::count(axes, -1) > 0)
+  if (!given || !c.IsPadded(0) || std::ranges::count(axes, -1) > 0)
     c.Fail(absl::UnimplementedError("its axes are not known"));
   return axes;
 }
 
-Value Mean(Conversion& c, const Lifted& x, const std::vector<int>& axes) {
-  if (!IsInexact(x.value.dtype()))
+Value Mean(Lifting& c, const Padded& x, const std::vector<int>& axes) {
+  if (!IsInexact(x.value().dtype()))
     return c.Fail(absl::UnimplementedError(
         "it takes the mean of integers whose number differs between rows"));
   const Value sum = c.Op(
       "Sum",
       {Widened(c, c.Batched(0)), c.BatchedAxis(c.Uniform(1), c.InputRank(0))},
       {{"keep_dims", c.Attr<bool>("keep_dims")}});
-  Value count = x.lengths;
+  Value count = x.lengths();
   for (const int axis : axes) {
-    if (axis != x.axis) count = c.Mul(count, c.DimOf(x.value, axis + 1));
+    if (axis != x.axis()) count = c.Mul(count, c.DimOf(x.value(), axis + 1));
   }
   const Value divisor = RaiseRank(c, c.Cast(count, sum.dtype()), c.RankOf(sum));
-  return c.Cast(c.Op("RealDiv", {sum, divisor}), x.value.dtype());
+  return c.Cast(c.Op("RealDiv", {sum, divisor}), x.value().dtype());
 }
 
 // Items that tie for `best` share its gradient, and where it is infinite the
 // padding ties too. A factor leaves an infinity as it is, and gives the items
 // what the padding took.
-Value WithPaddingsShare(Conversion& c, const Lifted& x, Value best) {
+Value WithPaddingsShare(Lifting& c, const Padded& x, Value best) {
   const DType dtype = best.dtype();
   const auto count = [&](Value n) {
     return c.Cast(c.Op("Maximum", {n, 1}), DType::kFloat);
   };
   const Value factor = c.Cast(
-      c.Op("RealDiv", {count(c.DimOf(x.value, x.axis + 1)), count(x.lengths)}),
-      dtype);
+      c.Op("RealDiv", {count(x.Capacity(c)), count(x.lengths())}), dtype);
   return c.Mul(best, c.Select(c.Op("Equal", {best, Neutral(c)}),
                               RaiseRank(c, factor, c.RankOf(best)), 1));
 }
 
-absl::Status ConvertReduction(Conversion& c) {
-  const Lifted x = c.state().inputs[0];
+absl::Status ConvertReduction(Lifting& c) {
+  const Padded x = c.PaddedInput(0);
   const std::vector<int> axes = AxesOf(c);
-  if (std::ranges::count(axes, x.axis) == 0) {
+  if (std::ranges::count(axes, x.axis()) == 0) {
     FillInput(c, 0, 1);
     const auto dropped = c.Attr<bool>("keep_dims")
                              ? 0
                              : std::ranges::count_if(axes, [&](int axis) {
-                                 return axis < x.axis;
+                                 return axis < x.axis();
                                });
-    return ConvertDense(c, x.lengths, x.axis - static_cast<int>(dropped));
+    return ConvertDense(c, x.lengths(), x.axis() - static_cast<int>(dropped));
   }
   FillInput(c, 0, Neutral(c));
   if (c.op() == "Mean") return c.Return(Mean(c, x, axes));
-  HOIST_RETURN_IF_ERROR(ConvertDense(c));
   const bool has_ties =
-      (c.op() == "Max" || c.op() == "Min") && IsFloating(x.value.dtype());
-  return has_ties
-             ? c.Return(WithPaddingsShare(c, x, c.state().outputs[0].value))
-             : absl::OkStatus();
+      (c.op() == "Max" || c.op() == "Min") && IsFloating(x.value().dtype());
+  if (!has_ties) return ConvertDense(c);
+  HOIST_ASSIGN_OR_RETURN(const auto best, DenseOutputs(c));
+  return c.Return(WithPaddingsShare(c, x, best[0].value()));
 }
 
-absl::Status ConvertScan(Conversion& c) {
-  const Lifted x = PaddedAlong(c, 0, c.state().inputs[0].axis);
-  SetDense(c, 0, BatchOf(c).FillPadding(x, Neutral(c)));
-  return ConvertDense(c, x.lengths, x.axis);
+absl::Status ConvertScan(Lifting& c) {
+  const Padded x = PaddedAlong(c, 0, c.PaddedInput(0).axis());
+  SetDense(c, 0, x.Filled(c, Neutral(c)));
+  return ConvertDense(c, x.lengths(), x.axis());
 }
 
-absl::Status ConvertSoftmax(Conversion& c) {
-  const Lifted x = c.state().inputs[0];
-  const DType dtype = x.value.dtype();
+absl::Status ConvertSoftmax(Lifting& c) {
+  const Padded x = c.PaddedInput(0);
+  const DType dtype = x.value().dtype();
   if (c.InputRank(0) < 0)
     return c.Decline("the rank of its input is not known");
   FillInput(
       c, 0,
-      x.axis + 1 == c.InputRank(0) ? Lowest(c, dtype) : c.Constant(0, dtype));
-  return ConvertDense(c, x.lengths, x.axis);
+      x.axis() + 1 == c.InputRank(0) ? Lowest(c, dtype) : c.Constant(0, dtype));
+  return ConvertDense(c, x.lengths(), x.axis());
 }
 
-absl::Status ConvertMatMul(Conversion& c) {
+absl::Status ConvertMatMul(Lifting& c) {
   const int inner[] = {c.Attr<bool>("transpose_a") ? 0 : 1,
                        c.Attr<bool>("transpose_b") ? 1 : 0};
-  const int side = IsPadded(c, 0) ? 0 : 1;
-  if (const Lifted x = c.state().inputs[side]; x.axis != inner[side]) {
+  const int side = c.IsPadded(0) ? 0 : 1;
+  if (const Padded x = c.PaddedInput(side); x.axis() != inner[side]) {
     FillInput(c, side, 0);
-    return ConvertDense(c, x.lengths, side);
+    return ConvertDense(c, x.lengths(), side);
   }
-  Lifted a = PaddedAlong(c, 0, inner[0]);
-  Lifted b = PaddedAlong(c, 1, inner[1]);
-  Agree(c, {&a, &b});
-  SetDense(c, 0, BatchOf(c).FillPadding(a, 0));
-  SetDense(c, 1, BatchOf(c).FillPadding(b, 0));
+  Padded a = PaddedAlong(c, 0, inner[0]);
+  Padded b = PaddedAlong(c, 1, inner[1]);
+  Padded::Agree(c, {&a, &b});
+  SetDense(c, 0, a.Filled(c, 0));
+  SetDense(c, 1, b.Filled(c, 0));
   return ConvertDense(c);
 }
 
 }  // namespace
 
-void RegisterPaddedReductions(ConverterRegistry& padded) {
+void RegisterPaddedReductions(LiftingRegistry& padded) {
   padded.Add({"All", "Any", "ArgMax", "ArgMin", "EuclideanNorm", "Max", "Mean",
               "Min", "Prod", "Sum"},
              ConvertReduction);

@@ -11,7 +11,9 @@
 
 #include "hoist/converters/padded/families.h"
 #include "hoist/converters/padded/padded.h"
-#include "hoist/graph/strided_slice.h"
+#include "hoist/graph/ops/strided_slice.h"
+#include "hoist/vectorization/conversion/lifting.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
@@ -24,7 +26,7 @@ Value Column(Builder& b, Value x) { return b.ExpandDims(x, -1); }
 constexpr int64_t kFar = std::numeric_limits<int32_t>::max();
 
 // An element of a vector input in int32, whether it is batched or not.
-Value Position(Conversion& c, int input, int index) {
+Value Position(Lifting& c, int input, int index) {
   const Value position = ElementOf(c, input, index).value;
   if (position.dtype() != DType::kInt64) return c.Cast(position, DType::kInt32);
   return c.Cast(c.Op("Maximum", {c.Op("Minimum", {position, kFar}), -kFar}),
@@ -37,21 +39,18 @@ Value FromFront(Builder& b, Value position, Value length) {
                   position);
 }
 
-Value ForEachRow(Conversion& c, Value x) {
-  return x.rank() == 0 ? c.Tile(x) : x;
-}
+Value ForEachRow(Lifting& c, Value x) { return x.rank() == 0 ? c.Tile(x) : x; }
 
-Lifted TakeRun(Conversion& c, Lifted source, Value first, Value count,
+Padded TakeRun(Lifting& c, const Padded& source, Value first, Value count,
                int64_t stride) {
   count = ForEachRow(c, count);
-  if (first.type().Int() == 0 && stride == 1)
-    return {Form::kPadded, source.value, count, source.axis};
-  return Rearrange(c, source, count, [&](Value j) {
+  if (first.type().Int() == 0 && stride == 1) return source.WithLengths(count);
+  return source.Rearranged(c.batch(), count, [&](Value j) {
     return c.Add(Column(c, first), c.Mul(j, stride));
   });
 }
 
-Lifted TakeRange(Conversion& c, const Lifted& source, Value length,
+Padded TakeRange(Lifting& c, const Padded& source, Value length,
                  const SliceStep& step, int64_t stride) {
   const Value low = c.Constant(stride > 0 ? 0 : -1);
   const Value high = stride > 0 ? length : c.Sub(length, 1);
@@ -72,18 +71,18 @@ Lifted TakeRange(Conversion& c, const Lifted& source, Value length,
   return TakeRun(c, source, first, count, stride);
 }
 
-Lifted TakeItem(Conversion& c, const Lifted& source, const SliceStep& step) {
+Batched TakeItem(Lifting& c, const Padded& source, const SliceStep& step) {
   const Value index =
-      ForEachRow(c, FromFront(c, Position(c, 1, step.entry), source.lengths));
+      ForEachRow(c, FromFront(c, Position(c, 1, step.entry), source.lengths()));
   const Value checked =
-      CheckedAll(c, index, c.Op("Less", {index, source.lengths}),
+      CheckedAll(c, index, c.Op("Less", {index, source.lengths()}),
                  "A slice index is out of bounds.");
-  return {Form::kBatched, c.Gather(source.value, checked, source.axis + 1, 1)};
+  return Batched{c.Gather(source.value(), checked, source.axis() + 1, 1)};
 }
 
 // The other axes are sliced first, with the one that differs taken whole.
-absl::Status ConvertStridedSlice(Conversion& c) {
-  const Lifted input = c.state().inputs[0];
+absl::Status ConvertStridedSlice(Lifting& c) {
+  const Padded input = c.PaddedInput(0);
   SliceMasks masks = SliceMasks::FromAttrs(c.attrs());
   std::optional<std::vector<int64_t>> strides = c.InputType(3).Ints();
   const auto steps =
@@ -91,7 +90,7 @@ absl::Status ConvertStridedSlice(Conversion& c) {
   if (!steps || std::ranges::count(*strides, 0) > 0)
     return c.Decline("its strides or the rank of its input are not known");
   const auto step = std::ranges::find_if(*steps, [&](const SliceStep& step) {
-    if (IsPadded(c, 0)) return step.axis == input.axis;
+    if (c.IsPadded(0)) return step.axis == input.axis();
     return step.kind == Kind::kRange &&
            ((step.has_begin && ElementOf(c, 1, step.entry).batched) ||
             (step.has_end && ElementOf(c, 2, step.entry).batched));
@@ -107,29 +106,28 @@ absl::Status ConvertStridedSlice(Conversion& c) {
     masks.shrink &= ~bit;
   }
   const Value length =
-      IsPadded(c, 0) ? input.lengths : c.Element(c.RowShape(0), step->axis);
+      c.IsPadded(0) ? input.lengths() : c.Element(c.RowShape(0), step->axis);
   const auto axis = std::count_if(
       steps->begin(), step,
       [](const SliceStep& before) { return before.kind != Kind::kIndex; });
-  const Lifted rest{
-      Form::kPadded,
+  const Padded rest{
       SliceRows(c, masks, c.Constant(*strides, c.InputType(3).dtype)), length,
       static_cast<int>(axis)};
-  return ReturnLifted(c, {step->kind == Kind::kIndex
-                              ? TakeItem(c, rest, *step)
-                              : TakeRange(c, rest, length, *step,
-                                          std::clamp(stride, -kFar, kFar))});
+  if (step->kind == Kind::kIndex)
+    return c.ReturnLifted({TakeItem(c, rest, *step)});
+  return c.ReturnLifted(
+      {TakeRange(c, rest, length, *step, std::clamp(stride, -kFar, kFar))});
 }
 
-int AxisThatDiffers(Conversion& c) {
+int AxisThatDiffers(Lifting& c) {
   if (c.InputRank(0) < 0)
     c.Fail(absl::UnimplementedError("the rank of its input is not known"));
-  return IsPadded(c, 0) ? c.state().inputs[0].axis : VaryingAxis(c);
+  return c.IsPadded(0) ? c.PaddedInput(0).axis() : VaryingAxis(c);
 }
 
-absl::Status ConvertSlice(Conversion& c) {
+absl::Status ConvertSlice(Lifting& c) {
   const int axis = AxisThatDiffers(c);
-  Lifted source = PaddedAlong(c, 0, axis);
+  Padded source = PaddedAlong(c, 0, axis);
   Operands begin = {0};
   Operands size = {-1};
   for (int i = 0; i < c.InputRank(0); ++i) {
@@ -137,28 +135,29 @@ absl::Status ConvertSlice(Conversion& c) {
     size.push_back(i == axis ? Operand(-1) : UniformElement(c, 2, i));
   }
   const DType index_type = c.InputType(1).dtype;
-  source.value = c.Reuse({source.value, c.Cast(c.Vector(begin), index_type),
-                          c.Cast(c.Vector(size), index_type)});
+  source = source.WithValue(
+      c.Reuse({source.value(), c.Cast(c.Vector(begin), index_type),
+               c.Cast(c.Vector(size), index_type)}));
   const Value first = Position(c, 1, axis);
   const Value wanted = Position(c, 2, axis);
-  const Value rest = c.Sub(source.lengths, first);
+  const Value rest = c.Sub(source.lengths(), first);
   const Value count = c.Select(c.Op("Equal", {wanted, -1}), rest, wanted);
   const Value fits = c.Op(
       "LogicalAnd", {c.Op("GreaterEqual", {c.Op("Minimum", {first, count}), 0}),
                      c.Op("LessEqual", {count, rest})});
-  return ReturnLifted(
-      c, {TakeRun(c, source, first,
-                  CheckedAll(c, count, fits, "A slice is out of bounds."), 1)});
+  return c.ReturnLifted(
+      {TakeRun(c, source, first,
+               CheckedAll(c, count, fits, "A slice is out of bounds."), 1)});
 }
 
 // The axis that differs gets one item of the constant, which all margins read.
-absl::Status ConvertPad(Conversion& c) {
+absl::Status ConvertPad(Lifting& c) {
   const int axis = AxisThatDiffers(c);
-  Lifted source = PaddedAlong(c, 0, axis);
+  Padded source = PaddedAlong(c, 0, axis);
   const auto& known = c.InputType(1).elements;
   const auto margin = [&](int index) {
-    if (known && index < known->size() && c.state().sizes.Has((*known)[index]))
-      return c.state().sizes.Size(c, (*known)[index]);
+    if (known && index < known->size() && c.sizes().Has((*known)[index]))
+      return c.sizes().Size(c, (*known)[index]);
     const Value paddings = index / 2 == axis ? c.Input(1) : c.Uniform(1);
     return c.Cast(c.Gather(c.Gather(paddings, index / 2, -2), index % 2, -1),
                   DType::kInt32);
@@ -166,52 +165,49 @@ absl::Status ConvertPad(Conversion& c) {
   Operands margins = {0, 0};
   for (int i = 0; i < 2 * c.InputRank(0); ++i)
     margins.push_back(i / 2 == axis ? Operand(i % 2) : margin(i));
-  Operands inputs = {source.value, c.Reshape(c.Vector(margins), {-1, 2})};
+  Operands inputs = {source.value(), c.Reshape(c.Vector(margins), {-1, 2})};
   if (c.num_inputs() > 2) inputs.emplace_back(c.Uniform(2));
-  const Value constant_at = c.DimOf(source.value, axis + 1);
-  source.value = c.Reuse(inputs);
+  const Value constant_at = source.Capacity(c);
+  source = source.WithValue(c.Reuse(inputs));
   const Value before = margin(2 * axis);
   const Value lengths =
-      c.Add(source.lengths, c.Add(before, margin(2 * axis + 1)));
-  return ReturnLifted(c, {Rearrange(c, source, lengths, [&](Value j) {
-                        const Value own = c.Sub(j, Column(c, before));
-                        const Value inside = c.Op(
-                            "LogicalAnd",
-                            {c.Op("GreaterEqual", {own, 0}),
-                             c.Op("Less", {own, Column(c, source.lengths)})});
-                        return c.Select(inside, own, constant_at);
-                      })});
+      c.Add(source.lengths(), c.Add(before, margin(2 * axis + 1)));
+  return c.ReturnLifted({source.Rearranged(c.batch(), lengths, [&](Value j) {
+    const Value own = c.Sub(j, Column(c, before));
+    const Value inside =
+        c.Op("LogicalAnd", {c.Op("GreaterEqual", {own, 0}),
+                            c.Op("Less", {own, Column(c, source.lengths())})});
+    return c.Select(inside, own, constant_at);
+  })});
 }
 
-absl::Status ConvertConcat(Conversion& c) {
+absl::Status ConvertConcat(Lifting& c) {
   const int count = c.num_inputs() - 1;
   const std::optional<int64_t> given = c.InputType(count).Int();
   const std::optional<int> joined_axis =
       given ? c.OutputType(0).shape.Axis(*given) : std::nullopt;
   if (!joined_axis) return c.Decline("its axis is not known");
-  const int axis =
-      std::ranges::find(c.state().inputs, Form::kPadded, &Lifted::form)->axis;
-  std::vector<Lifted> parts(count);
-  std::vector<Lifted*> all(count);
+  const int axis = c.PaddedInput(FirstPaddedInput(c)).axis();
+  std::vector<Padded> parts(count);
+  std::vector<Padded*> all(count);
   for (int i = 0; i < count; ++i)
     all[i] = &(parts[i] = PaddedAlong(c, i, axis));
-  if (axis != *joined_axis) Agree(c, all);
+  if (axis != *joined_axis) Padded::Agree(c, all);
   Operands inputs;
-  for (const Lifted& part : parts) inputs.emplace_back(part.value);
+  for (const Padded& part : parts) inputs.emplace_back(part.value());
   inputs.emplace_back(*joined_axis + 1);
-  const Lifted joined{Form::kPadded, c.Reuse(inputs), parts[0].lengths, axis};
-  if (axis != *joined_axis) return ReturnLifted(c, {joined});
+  const Padded joined{c.Reuse(inputs), parts[0].lengths(), axis};
+  if (axis != *joined_axis) return c.ReturnLifted({joined});
 
-  std::vector<Value> ends = {parts[0].lengths};
+  std::vector<Value> ends = {parts[0].lengths()};
   for (int i = 1; i < count; ++i)
-    ends.push_back(c.Add(ends.back(), parts[i].lengths));
+    ends.push_back(c.Add(ends.back(), parts[i].lengths()));
   // What comes after a part skips that part's padding.
-  return ReturnLifted(
-      c, {Rearrange(c, joined, ends.back(), [&](Value j) {
+  return c.ReturnLifted(
+      {joined.Rearranged(c.batch(), ends.back(), [&](Value j) {
         Value position = j;
         for (int i = 0; i + 1 < count; ++i) {
-          const Value padding =
-              c.Sub(c.DimOf(parts[i].value, axis + 1), parts[i].lengths);
+          const Value padding = c.Sub(parts[i].Capacity(c), parts[i].lengths());
           position =
               c.Add(position, c.Select(c.Op("Less", {j, Column(c, ends[i])}), 0,
                                        Column(c, padding)));
@@ -220,26 +216,26 @@ absl::Status ConvertConcat(Conversion& c) {
       })});
 }
 
-absl::Status ConvertReverse(Conversion& c) {
-  Lifted x = c.state().inputs[0];
+absl::Status ConvertReverse(Lifting& c) {
+  Padded x = c.PaddedInput(0);
   const auto axes = c.InputType(1).Ints();
-  if (!axes || !IsPadded(c, 0)) return c.Decline("its axes are not known");
-  x.value = c.Reuse({x.value, c.BatchedAxis(c.Uniform(1), c.InputRank(0))});
+  if (!axes || !c.IsPadded(0)) return c.Decline("its axes are not known");
+  x = x.WithValue(
+      c.Reuse({x.value(), c.BatchedAxis(c.Uniform(1), c.InputRank(0))}));
   if (std::ranges::none_of(*axes, [&](int64_t axis) {
-        return c.InputType(0).shape.Axis(axis) == x.axis;
+        return c.InputType(0).shape.Axis(axis) == x.axis();
       }))
-    return ReturnLifted(c, {x});
+    return c.ReturnLifted({x});
   // The padding has come to the front.
-  return ReturnLifted(
-      c, {TakeRun(c, x, c.Sub(c.DimOf(x.value, x.axis + 1), x.lengths),
-                  x.lengths, 1)});
+  return c.ReturnLifted(
+      {TakeRun(c, x, c.Sub(x.Capacity(c), x.lengths()), x.lengths(), 1)});
 }
 
 }  // namespace
 
 void RegisterPaddedSlicing(Converters& converters) {
   constexpr char kOneAxis[] = "the size along one axis may differ by row";
-  for (ConverterRegistry* registry :
+  for (LiftingRegistry* registry :
        {&converters.padded_sources, &converters.padded}) {
     registry->Add("StridedSlice", ConvertStridedSlice, kOneAxis);
     registry->Add("Slice", ConvertSlice, kOneAxis);

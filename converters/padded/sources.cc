@@ -5,11 +5,13 @@
 
 #include "hoist/converters/padded/families.h"
 #include "hoist/converters/padded/padded.h"
+#include "hoist/vectorization/conversion/lifting.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
 
-Value Column(Conversion& c, int input) {
+Value InputColumn(Lifting& c, int input) {
   return c.ExpandDims(c.Input(input), -1);
 }
 
@@ -28,7 +30,7 @@ Value CountSteps(Builder& b, Value start, Value limit, Value delta) {
 }
 
 // With floats, the length would depend on how the kernel rounds.
-absl::Status ConvertRange(Conversion& c) {
+absl::Status ConvertRange(Lifting& c) {
   if (!IsInteger(c.OutputType(0).dtype))
     return c.Decline("its bounds are floats that differ between rows");
   const Value start = c.Input(0);
@@ -46,20 +48,20 @@ absl::Status ConvertRange(Conversion& c) {
     lengths = CheckedAll(c, lengths, c.Op("Equal", {kept, count}),
                          "A range is too long.");
   }
-  const Value capacity = BatchOf(c).Longest(lengths);
+  const Value capacity = Longest(c, lengths);
   const Value steps = c.Cast(c.Range(0, capacity), start.dtype());
-  const Value values = c.Add(Column(c, 0), c.Mul(steps, Column(c, 2)));
-  return ReturnLifted(
-      c, {{Form::kPadded, c.BroadcastTo(values, c.Vector({c.rows(), capacity})),
-           lengths}});
+  const Value values =
+      c.Add(InputColumn(c, 0), c.Mul(steps, InputColumn(c, 2)));
+  return c.ReturnLifted(
+      {Padded{c.BroadcastTo(values, c.Vector({c.rows(), capacity})), lengths}});
 }
 
 // Each row's entry for `axis` in a vector input.
-Value EntryFor(Conversion& c, int input, int axis) {
+Value EntryFor(Lifting& c, int input, int axis) {
   return c.Cast(c.Gather(c.Batched(input), axis, 1), DType::kInt32);
 }
 
-absl::Status BroadcastToOwnShape(Conversion& c, int value, int shape) {
+absl::Status BroadcastToOwnShape(Lifting& c, int value, int shape) {
   const int axis = VaryingAxis(c);
   const Shape& result = c.OutputType(0).shape;
   const Shape& source = c.InputType(value).shape;
@@ -71,37 +73,37 @@ absl::Status BroadcastToOwnShape(Conversion& c, int value, int shape) {
   const Value lengths = EntryFor(c, shape, axis);
   Operands sizes = {c.rows()};
   for (int i = 0; i < result.rank(); ++i)
-    sizes.emplace_back(i == axis ? BatchOf(c).Longest(lengths)
-                                 : c.state().sizes.Size(c, result.dim(i)));
+    sizes.emplace_back(i == axis ? Longest(c, lengths)
+                                 : c.sizes().Size(c, result.dim(i)));
   const Value x = RaiseRank(c, c.Batched(value), c.Constant(result.rank() + 1));
-  return ReturnLifted(
-      c, {{Form::kPadded, c.BroadcastTo(x, c.Vector(sizes)), lengths, axis}});
+  return c.ReturnLifted(
+      {Padded{c.BroadcastTo(x, c.Vector(sizes)), lengths, axis}});
 }
 
-absl::Status ConvertFill(Conversion& c) { return BroadcastToOwnShape(c, 1, 0); }
+absl::Status ConvertFill(Lifting& c) { return BroadcastToOwnShape(c, 1, 0); }
 
-absl::Status ConvertBroadcastTo(Conversion& c) {
+absl::Status ConvertBroadcastTo(Lifting& c) {
   return BroadcastToOwnShape(c, 0, 1);
 }
 
-absl::Status ConvertTile(Conversion& c) {
+absl::Status ConvertTile(Lifting& c) {
   const int axis = VaryingAxis(c);
   const Value times = EntryFor(c, 1, axis);
   Operands multiples = {1};
   for (int i = 0; i < c.OutputType(0).shape.rank(); ++i) {
     const auto& elements = c.InputType(1).elements;
     if (i != axis && !elements) return c.Decline(kOneAxisOnly);
-    multiples.emplace_back(i == axis ? BatchOf(c).Longest(times)
-                                     : c.state().sizes.Size(c, (*elements)[i]));
+    multiples.emplace_back(i == axis ? Longest(c, times)
+                                     : c.sizes().Size(c, (*elements)[i]));
   }
-  return ReturnLifted(
-      c, {{Form::kPadded, c.Reuse({c.Batched(0), c.Vector(multiples)}),
-           c.Mul(times, c.Element(c.RowShape(0), axis)), axis}});
+  return c.ReturnLifted(
+      {Padded{c.Reuse({c.Batched(0), c.Vector(multiples)}),
+              c.Mul(times, c.Element(c.RowShape(0), axis)), axis}});
 }
 
 }  // namespace
 
-void RegisterPaddedSources(ConverterRegistry& sources) {
+void RegisterPaddedSources(LiftingRegistry& sources) {
   constexpr char kOneSize[] = "one size may differ by row";
   sources.Add("Range", ConvertRange, "it is of integers");
   sources.Add("Fill", ConvertFill, kOneSize);

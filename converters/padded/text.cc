@@ -6,20 +6,21 @@
 #include <utility>
 #include <vector>
 
+#include "hoist/converters/common/ids.h"
 #include "hoist/converters/padded/families.h"
 #include "hoist/converters/padded/padded.h"
-#include "hoist/converters/segments/ids.h"
+#include "hoist/vectorization/conversion/lifting.h"
 
 namespace hoist {
 namespace {
 
 // The strings of all rows as one vector, of which each row has `per_row`.
-Value AllStrings(Conversion& c, Value per_row) {
+Value AllStrings(Lifting& c, Value per_row) {
   return c.Reshape(c.Batched(0), c.Vector({c.Mul(c.rows(), per_row)}));
 }
 
 // The result is a sparse matrix, with a line of tokens for each string.
-absl::Status ConvertSplit(Conversion& c) {
+absl::Status ConvertSplit(Lifting& c) {
   const Value per_row = c.Product(c.RowShape(0));
   const Value strings = AllStrings(c, per_row);
   const Value sparse = c.Reuse({strings, c.Uniform(1)});
@@ -35,15 +36,14 @@ absl::Status ConvertSplit(Conversion& c) {
   const Value indices =
       c.Op("Pack", {c.Op("FloorMod", {line, height}), c.Gather(sparse, 1, 1)},
            {{"axis", 1}});
-  return ReturnLifted(
-      c,
-      {Regroup(c, indices, lengths),
-       Regroup(c, sparse.output(1), lengths),
-       {Form::kBatched, c.Op("Pack", {c.Tile(height), width}, {{"axis", 1}})}});
+  return c.ReturnLifted(
+      {Padded::FromItems(c, indices, lengths),
+       Padded::FromItems(c, sparse.output(1), lengths),
+       Batched{c.Op("Pack", {c.Tile(height), width}, {{"axis", 1}})}});
 }
 
 // The result is ragged: where each string starts, and then the characters.
-absl::Status ConvertUnicodeDecode(Conversion& c) {
+absl::Status ConvertUnicodeDecode(Lifting& c) {
   const Value per_row = c.Product(c.RowShape(0));
   const Value splits = c.Reuse({AllStrings(c, per_row)});
   const Value starts = c.ExpandDims(c.Mul(c.Range(0, c.rows()), per_row), 1);
@@ -51,26 +51,25 @@ absl::Status ConvertUnicodeDecode(Conversion& c) {
       c.Sub(c.Gather(splits, c.Add(starts, c.Range(0, c.Add(per_row, 1)))),
             c.Gather(splits, starts));
   const Value lengths = c.Cast(c.Gather(own, per_row, 1), DType::kInt32);
-  std::vector<Lifted> outputs = {{Form::kBatched, own}};
+  std::vector<Lifted> outputs = {Batched{own}};
   for (int i = 1; i < c.num_outputs(); ++i)
-    outputs.push_back(Regroup(c, splits.output(i), lengths));
-  return ReturnLifted(c, std::move(outputs));
+    outputs.push_back(Padded::FromItems(c, splits.output(i), lengths));
+  return c.ReturnLifted(std::move(outputs));
 }
 
 // Every item brings a separator along, and the first one is cut off afterwards.
-absl::Status ConvertReduceJoin(Conversion& c) {
-  Lifted x = c.state().inputs[0];
+absl::Status ConvertReduceJoin(Lifting& c) {
+  Padded x = c.PaddedInput(0);
   const auto axes = c.InputType(1).Ints();
-  if (!axes || !IsPadded(c, 0) ||
-      std::ranges::none_of(*axes, [&](int64_t axis) {
-        return c.InputType(0).shape.Axis(axis) == x.axis;
+  if (!axes || !c.IsPadded(0) || std::ranges::none_of(*axes, [&](int64_t axis) {
+        return c.InputType(0).shape.Axis(axis) == x.axis();
       }))
     return c.Decline("it keeps the axis that differs in size between rows");
   const auto separator = c.Attr<std::string>("separator");
-  x.value = c.Op("StringJoin", {c.String(separator), x.value});
-  const Value joined = c.Reuse({BatchOf(c).FillPadding(x, c.String("")),
-                                c.BatchedAxis(c.Uniform(1), c.InputRank(0))},
-                               {{"separator", ""}});
+  x = x.WithValue(c.Op("StringJoin", {c.String(separator), x.value()}));
+  const Value joined = c.Reuse(
+      {x.Filled(c, c.String("")), c.BatchedAxis(c.Uniform(1), c.InputRank(0))},
+      {{"separator", ""}});
   const Value length = c.Op("StringLength", {joined});
   return c.Return(
       c.Op("Substr",

@@ -3,8 +3,8 @@
 #ifndef HOIST_CONVERTERS_RANDOM_BITS_H_
 #define HOIST_CONVERTERS_RANDOM_BITS_H_
 
-#include "hoist/graph/builder.h"
-#include "hoist/vectorization/conversion.h"
+#include "hoist/graph/rewrite/builder.h"
+#include "hoist/vectorization/conversion/conversion.h"
 
 namespace hoist {
 

@@ -1,14 +1,14 @@
 #ifndef HOIST_CONVERTERS_RANDOM_FAMILIES_H_
 #define HOIST_CONVERTERS_RANDOM_FAMILIES_H_
 
-#include "hoist/vectorization/registry.h"
+#include "hoist/vectorization/conversion/converters.h"
 
 namespace hoist {
 
-void RegisterStatefulRandom(ConverterRegistry& registry);
-void RegisterStatelessRandom(ConverterRegistry& registry);
+void RegisterStatefulRandom(LiftingRegistry& registry);
+void RegisterStatelessRandom(LiftingRegistry& registry);
 
-inline void RegisterRandomConverters(ConverterRegistry& registry) {
+inline void RegisterRandomConverters(LiftingRegistry& registry) {
   RegisterStatefulRandom(registry);
   RegisterStatelessRandom(registry);
 }

@@ -5,15 +5,14 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/random/bits.h"
 #include "hoist/converters/random/families.h"
+#include "hoist/graph/module/module.h"
+#include "hoist/graph/target/target.h"
 
 namespace hoist {
 namespace {
-
-// Beyond this, sorting costs more than calling the kernel for each row.
-constexpr int64_t kMaxShuffledLength = 256;
 
 // For an op whose first input is the shape to draw.
 absl::Status ConvertDraw(Conversion& c) {
@@ -75,12 +74,13 @@ absl::Status ConvertParameterizedTruncatedNormal(Conversion& c) {
 
 // Sorts by random keys, which as doubles all but never tie.
 absl::Status ConvertShuffle(Conversion& c) {
+  const int64_t limit = c.module().costs().longest_shuffle();
   if (c.InputRank(0) < 0) return c.Decline("the rank of its input is unknown");
   // The op passes no gradient.
   if (c.InputRank(0) == 0)
     return c.Return(c.Op("StopGradient", {c.Batched(0)}));
-  if (c.InputType(0).shape.dim(0).value() > kMaxShuffledLength) {
-    return c.Decline(absl::StrCat("it shuffles more than ", kMaxShuffledLength,
+  if (c.InputType(0).shape.dim(0).value() > limit) {
+    return c.Decline(absl::StrCat("it shuffles more than ", limit,
                                   " items, which is faster there"));
   }
   const Value length = c.Element(c.RowShape(0), 0);
@@ -96,7 +96,7 @@ absl::Status ConvertShuffle(Conversion& c) {
 
 }  // namespace
 
-void RegisterStatefulRandom(ConverterRegistry& registry) {
+void RegisterStatefulRandom(LiftingRegistry& registry) {
   constexpr std::string_view kUniformShape = "`shape` is uniform";
   registry.Add({"RandomStandardNormal", "RandomUniform", "TruncatedNormal"},
                ConvertDraw, kUniformShape);
@@ -109,7 +109,7 @@ void RegisterStatefulRandom(ConverterRegistry& registry) {
   registry.Add("RandomShuffle", ConvertShuffle,
                absl::StrCat("the rank is known; the length is not known to be "
                             "above ",
-                            kMaxShuffledLength));
+                            Target::Stock().costs.longest_shuffle()));
 }
 
 }  // namespace hoist

@@ -11,8 +11,10 @@
 #include "absl/strings/str_cat.h"
 #include "hoist/converters/random/bits.h"
 #include "hoist/converters/random/families.h"
-#include "hoist/vectorization/conversion_state.h"
-#include "hoist/vectorization/xla.h"
+#include "hoist/graph/module/module.h"
+#include "hoist/graph/target/target.h"
+#include "hoist/vectorization/conversion/lifting.h"
+#include "hoist/vectorization/conversion/xla.h"
 
 namespace hoist {
 namespace {
@@ -20,10 +22,6 @@ namespace {
 // Values of the `alg` input. Outside XLA, both mean Philox.
 constexpr int64_t kPhilox = 1;
 constexpr int64_t kAutoSelect = 3;
-
-// Philox takes about a hundred passes over memory as ops, and one as a kernel.
-// Beyond this size, that costs more than calling the kernel for each row.
-constexpr int64_t kMaxDrawsPerRow = 1024;
 
 // Each part is [rows, 1].
 struct Generator {
@@ -142,9 +140,10 @@ Value DrawIntegers(Conversion& c, Value count) {
 }
 
 template <Value (*kDraw)(Conversion&, Value)>
-absl::Status ConvertDraw(Conversion& c) {
-  if (c.OutputType(0).shape.NumElements().value() > kMaxDrawsPerRow) {
-    return c.Decline(absl::StrCat("it draws more than ", kMaxDrawsPerRow,
+absl::Status ConvertSeededDraw(Conversion& c) {
+  const int64_t limit = c.module().costs().most_stateless_draws();
+  if (c.OutputType(0).shape.NumElements().value() > limit) {
+    return c.Decline(absl::StrCat("it draws more than ", limit,
                                   " numbers for a row, which is faster there"));
   }
   const Value shape = c.Cast(c.Uniform(0), DType::kInt32);
@@ -152,35 +151,33 @@ absl::Status ConvertDraw(Conversion& c) {
   return c.Return(c.Reshape(draws, c.Vector({c.rows(), shape})));
 }
 
-absl::Status ConvertGetKeyCounter(Conversion& c) {
+absl::Status ConvertGetKeyCounter(Lifting& c) {
   const auto [key, counter] = FromSeed(c, 0);
   std::vector<Lifted> outputs = {
-      {Form::kBatched, key},
-      {Form::kBatched, c.Op("ConcatV2", {counter.low, counter.high, 1})}};
-  if (c.num_outputs() == 3)
-    outputs.push_back({Form::kUniform, c.Constant(kPhilox)});
-  return ReturnLifted(c, std::move(outputs));
+      Batched{key}, Batched{c.Op("ConcatV2", {counter.low, counter.high, 1})}};
+  if (c.num_outputs() == 3) outputs.emplace_back(Uniform{c.Constant(kPhilox)});
+  return c.ReturnLifted(std::move(outputs));
 }
 
 }  // namespace
 
-void RegisterStatelessRandom(ConverterRegistry& registry) {
+void RegisterStatelessRandom(LiftingRegistry& registry) {
   const std::string conditions = absl::StrCat(
       "`shape` and any `alg` are uniform; a row is not known to "
       "draw more than ",
-      kMaxDrawsPerRow, " numbers");
+      Target::Stock().costs.most_stateless_draws(), " numbers");
   registry.Add(
       {"StatelessRandomGetKeyCounter", "StatelessRandomGetKeyCounterAlg"},
       OutsideXla(ConvertGetKeyCounter));
   registry.Add({"StatelessRandomUniform", "StatelessRandomUniformV2"},
-               OutsideXla(ConvertDraw<DrawUniform>), conditions);
+               OutsideXla(ConvertSeededDraw<DrawUniform>), conditions);
   registry.Add({"StatelessRandomNormal", "StatelessRandomNormalV2"},
-               OutsideXla(ConvertDraw<DrawNormal>), conditions);
+               OutsideXla(ConvertSeededDraw<DrawNormal>), conditions);
   registry.Add({"StatelessRandomUniformInt", "StatelessRandomUniformIntV2"},
-               OutsideXla(ConvertDraw<DrawIntegers>), conditions);
+               OutsideXla(ConvertSeededDraw<DrawIntegers>), conditions);
   registry.Add(
       {"StatelessRandomUniformFullInt", "StatelessRandomUniformFullIntV2"},
-      OutsideXla(ConvertDraw<RandomWords>), conditions);
+      OutsideXla(ConvertSeededDraw<RandomWords>), conditions);
 }
 
 }  // namespace hoist

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/ids.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/segments/families.h"
-#include "hoist/converters/segments/ids.h"
 
 namespace hoist {
 namespace {
@@ -148,7 +148,7 @@ absl::Status ConvertHistogram(Conversion& c) {
 
 }  // namespace
 
-void RegisterCounting(ConverterRegistry& registry) {
+void RegisterCounting(LiftingRegistry& registry) {
   constexpr char kSameSize[] = "`size` is uniform, or clamped to a constant";
   registry.Add("Bincount", ConvertBincount, kSameSize);
   registry.Add("DenseBincount", ConvertDenseBincount, kSameSize);

@@ -1,15 +1,15 @@
 #ifndef HOIST_CONVERTERS_SEGMENTS_FAMILIES_H_
 #define HOIST_CONVERTERS_SEGMENTS_FAMILIES_H_
 
-#include "hoist/vectorization/registry.h"
+#include "hoist/vectorization/conversion/converters.h"
 
 namespace hoist {
 
-void RegisterCounting(ConverterRegistry& registry);
-void RegisterSegmentReductions(ConverterRegistry& registry);
-void RegisterSparseTensors(ConverterRegistry& registry);
+void RegisterCounting(LiftingRegistry& registry);
+void RegisterSegmentReductions(LiftingRegistry& registry);
+void RegisterSparseTensors(LiftingRegistry& registry);
 
-inline void RegisterSegmentConverters(ConverterRegistry& registry) {
+inline void RegisterSegmentConverters(LiftingRegistry& registry) {
   RegisterCounting(registry);
   RegisterSegmentReductions(registry);
   RegisterSparseTensors(registry);

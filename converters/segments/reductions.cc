@@ -1,9 +1,9 @@
 // Segment reductions lay the segments of all rows end to end.
 
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/ids.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/segments/families.h"
-#include "hoist/converters/segments/ids.h"
-#include "hoist/vectorization/conversion_state.h"
+#include "hoist/vectorization/conversion/lifting.h"
 
 namespace hoist {
 namespace {
@@ -92,15 +92,15 @@ absl::Status ConvertSparseGrad(Conversion& c) {
 }
 
 // The result has a slice for each distinct index.
-absl::Status ConvertSparseGradV2(Conversion& c) {
+absl::Status ConvertSparseGradV2(Lifting& c) {
   const Value slices = WithRowsInside(c);
-  return ReturnLifted(c, {{Form::kBatched, MoveToFront(c, slices, 1)},
-                          {Form::kUniform, slices.output(1)}});
+  return c.ReturnLifted(
+      {Batched{MoveToFront(c, slices, 1)}, Uniform{slices.output(1)}});
 }
 
 }  // namespace
 
-void RegisterSegmentReductions(ConverterRegistry& registry) {
+void RegisterSegmentReductions(LiftingRegistry& registry) {
   constexpr char kSameCount[] = "`num_segments` is uniform";
   constexpr char kSameIds[] = "`segment_ids` is uniform, or ends in a constant";
   registry.Add({"UnsortedSegmentJoin", "UnsortedSegmentMax",

@@ -1,7 +1,8 @@
-#include "hoist/converters/common.h"
-#include "hoist/converters/math/last_axes.h"
+#include "hoist/converters/common/ids.h"
+#include "hoist/converters/common/last_axes.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/segments/families.h"
-#include "hoist/converters/segments/ids.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
@@ -72,7 +73,7 @@ absl::Status ConvertSparseToDense(Conversion& c) {
 
 }  // namespace
 
-void RegisterSparseTensors(ConverterRegistry& registry) {
+void RegisterSparseTensors(LiftingRegistry& registry) {
   registry.Add("SparseTensorDenseMatMul", ConvertSparseDenseMatMul,
                "`a_shape` is uniform");
   registry.Add("SparseToDense", ConvertSparseToDense,

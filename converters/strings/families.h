@@ -1,15 +1,15 @@
 #ifndef HOIST_CONVERTERS_STRINGS_FAMILIES_H_
 #define HOIST_CONVERTERS_STRINGS_FAMILIES_H_
 
-#include "hoist/vectorization/registry.h"
+#include "hoist/vectorization/conversion/converters.h"
 
 namespace hoist {
 
-void RegisterLookup(ConverterRegistry& registry);
-void RegisterParsing(ConverterRegistry& registry);
-void RegisterText(ConverterRegistry& registry);
+void RegisterLookup(LiftingRegistry& registry);
+void RegisterParsing(LiftingRegistry& registry);
+void RegisterText(LiftingRegistry& registry);
 
-inline void RegisterStringConverters(ConverterRegistry& registry) {
+inline void RegisterStringConverters(LiftingRegistry& registry) {
   RegisterLookup(registry);
   RegisterParsing(registry);
   RegisterText(registry);

@@ -1,4 +1,4 @@
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/strings/families.h"
 
 namespace hoist {
@@ -30,7 +30,7 @@ absl::Status ConvertFind(Conversion& c) {
 
 }  // namespace
 
-void RegisterLookup(ConverterRegistry& registry) {
+void RegisterLookup(LiftingRegistry& registry) {
   registry.Add("LookupTableFindV2", ConvertFind,
                "the table is uniform, with one default for all keys");
 }

@@ -4,16 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/strings/families.h"
-#include "hoist/vectorization/conversion_state.h"
+#include "hoist/vectorization/conversion/lifting.h"
 
 namespace hoist {
 namespace {
 
 // The kernel wants strings of one length, which only those of one row need
 // have. So rows are padded to the longest.
-absl::Status ConvertDecodeRaw(Conversion& c) {
+absl::Status ConvertDecodeRaw(Lifting& c) {
   if (c.OutputType(0).shape.dim(-1).known()) return c.ReuseOp({c.Batched(0)});
   const int rank = c.InputRank(0);
   if (rank < 0) return c.Decline("the rank of its input is unknown");
@@ -35,7 +35,7 @@ absl::Status ConvertDecodeRaw(Conversion& c) {
       "DecodeRaw needs strings of one length, a multiple of the type's size.");
   const Value padded =
       c.Op("DecodePaddedRaw", {c.Batched(0), capacity}, {{"out_type", dtype}});
-  return ReturnLifted(c, {{Form::kPadded, padded, lengths, rank}});
+  return c.ReturnLifted({Padded{padded, lengths, rank}});
 }
 
 // The names of the dense features, as a vector.
@@ -83,7 +83,7 @@ absl::Status ConvertParseExample(Conversion& c) {
 
 }  // namespace
 
-void RegisterParsing(ConverterRegistry& registry) {
+void RegisterParsing(LiftingRegistry& registry) {
   registry.Add("DecodeCSV", WithLeadingAxesOn(1),
                "`record_defaults` are uniform");
   registry.Add("DecodePaddedRaw", WithLeadingAxesOn(1),

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
-#include "hoist/converters/common.h"
+#include "hoist/converters/common/rules.h"
 #include "hoist/converters/strings/families.h"
 
 namespace hoist {
@@ -72,7 +72,7 @@ absl::Status ConvertStringFormat(Conversion& c) {
 
 }  // namespace
 
-void RegisterText(ConverterRegistry& registry) {
+void RegisterText(LiftingRegistry& registry) {
   registry.Add("Fingerprint", ConvertFingerprint, "`method` is uniform");
   registry.Add("ReduceJoin", ConvertReduceJoin,
                "`reduction_indices` is uniform");

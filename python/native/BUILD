@@ -1,14 +1,13 @@
-load("//tools/build_defs:cc.bzl", "hoist_library")
+load("//tools/build_defs:cc.bzl", "hoist_room")
 
-hoist_library(
+hoist_room(
     name = "native",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
     copts = ["-fvisibility=hidden"],
     visibility = ["//python:__pkg__"],
     deps = [
-        "//optimizer:internal",
-        "@hoist_libraries//:absl",
+        "//graph/ir",
+        "//optimizer",
+        "//optimizer/formats",
         "@nanobind",
     ],
     # Only Python calls the module's entry point.

@@ -6,9 +6,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "hoist/graph/status_macros.h"
+#include "hoist/graph/ir/status_macros.h"
+#include "hoist/optimizer/formats/saved_model.h"
 #include "hoist/optimizer/optimize.h"
-#include "hoist/optimizer/saved_model.h"
 #include "hoist/python/native/bindings.h"
 #include "nanobind/nanobind.h"
 #include "nanobind/stl/string.h"

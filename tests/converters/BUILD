@@ -1,12 +1,38 @@
-load("//tools/build_defs:python.bzl", "python_test", "python_tests")
+load("//tools/build_defs:python.bzl", "python_tests")
 
-python_tests(exclude = ["coverage_test.py"])
+filegroup(
+    name = "cases",
+    srcs = glob(["**/*.py"]),
+    visibility = ["//tests/graph:__pkg__"],
+)
 
-python_test(
-    name = "coverage_test",
-    src = "coverage_test.py",
-    data = glob(
-        ["*_test.py"],
-        exclude = ["coverage_test.py"],
-    ) + ["//tests/support:python"],
+# In parts of about equal time.
+python_tests(
+    name = "control_flow_test",
+    folders = [
+        "control_flow",
+        "padded",
+    ],
+)
+
+python_tests(
+    name = "models_test",
+    folders = [
+        "image",
+        "linalg",
+        "math",
+        "nn",
+    ],
+)
+
+python_tests(
+    name = "data_test",
+    exclude = [
+        "control_flow",
+        "image",
+        "linalg",
+        "math",
+        "nn",
+        "padded",
+    ],
 )

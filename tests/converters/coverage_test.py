@@ -1,17 +1,12 @@
 """Every registered op has a case that must come out without a loop."""
 
-import importlib
-import pathlib
-
+from tests.converters import cases
 from tests.support import tool
 
 
 def test_every_op_has_a_case():
-    covered = set()
-    for path in pathlib.Path(__file__).parent.glob("*_test.py"):
-        module = importlib.import_module(f"tests.converters.{path.stem}")
-        for case in getattr(module, "CASES", []):
-            covered.update(() if case.stays else case.covers)
+    covered = {op for case in cases.all_cases() if not case.stays for op in case.covers}
+    for module in cases.modules():
         # For ops whose results cannot be compared value by value.
         covered.update(getattr(module, "TESTED_OPS", []))
     registered = {

@@ -8,15 +8,15 @@ hoist_fuzzer(
         "optimize_fuzzer.cc",
     ],
     hdrs = ["mutator.h"],
-    deps = ["//optimizer:internal"],
+    deps = ["//optimizer"],
 )
 
 hoist_fuzzer(
     name = "readers_fuzzer",
     srcs = ["readers_fuzzer.cc"],
     deps = [
-        "//optimizer:internal",
-        "//tools/verify",
+        "//optimizer",
+        "//tools/cli/verify",
     ],
 )
 
@@ -25,6 +25,6 @@ hoist_test(
     srcs = ["findings_test.cc"],
     deps = [
         "//optimizer",
-        "//tests/support:text_graph",
+        "//tests/support/text",
     ],
 )

@@ -7,7 +7,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "hoist/optimizer/optimize.h"
-#include "hoist/tests/support/text_graph.h"
+#include "hoist/tests/support/text/text_graph.h"
 
 namespace hoist {
 namespace {

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
-#include "hoist/graph/constant.h"
-#include "hoist/graph/module.h"
-#include "hoist/optimizer/catalog.h"
+#include "hoist/graph/ir/constant.h"
+#include "hoist/graph/module/module.h"
+#include "hoist/optimizer/pipeline/catalog.h"
 #include "hoist/tests/fuzz/mutator.h"
 
 namespace hoist {

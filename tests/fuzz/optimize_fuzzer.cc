@@ -7,8 +7,8 @@
 #include <iostream>
 #include <string>
 
-#include "hoist/graph/files.h"
-#include "hoist/graph/module.h"
+#include "hoist/graph/io/files.h"
+#include "hoist/graph/module/module.h"
 #include "hoist/optimizer/optimize.h"
 #include "hoist/tests/fuzz/mutator.h"
 

@@ -11,10 +11,10 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "hoist/graph/files.h"
+#include "hoist/graph/io/files.h"
 #include "hoist/optimizer/optimize.h"
 #include "hoist/proto/saved_model.pb.h"
-#include "hoist/tools/verify/tensor.h"
+#include "hoist/tools/cli/verify/tensor.h"
 
 namespace hoist {
 namespace {

@@ -1,17 +1,25 @@
-load("//tools/build_defs:cc.bzl", "hoist_test")
+load("//tools/build_defs:cc.bzl", "hoist_binary", "hoist_test")
 load("//tools/build_defs:python.bzl", "python_tests")
 
+hoist_binary(
+    name = "print_traits",
+    srcs = ["ops/print_traits.cc"],
+    deps = ["//graph/ops"],
+)
+
 python_tests(data = [
-    "//graph:tensorflow_ops.txtpb",
+    ":print_traits",
+    "//graph/ops:tensorflow_ops.txtpb",
+    "//tests/converters:cases",
     "//tools:generate_op_defs.py",
 ])
 
 hoist_test(
     name = "graph_test",
-    srcs = glob(["*_test.cc"]),
+    srcs = glob(["**/*_test.cc"]),
     deps = [
-        "//graph",
-        "//optimizer",
-        "//tests/support:text_graph",
+        "//graph/analysis",
+        "//graph/rewrite",
+        "//tests/support/text",
     ],
 )

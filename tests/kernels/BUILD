@@ -3,8 +3,9 @@ load("//tools/build_defs:python.bzl", "python_tests")
 
 hoist_library(
     name = "accuracy",
-    srcs = ["accuracy.cc"],
-    hdrs = ["accuracy.h"],
+    srcs = ["math/accuracy.cc"],
+    hdrs = ["math/accuracy.h"],
+    visibility = ["//benchmarks:__pkg__"],
     deps = ["//kernels"],
 )
 
@@ -18,11 +19,14 @@ hoist_binary(
 )
 
 hoist_test(
-    name = "unary_chain_test",
-    srcs = ["unary_chain_test.cc"],
+    name = "kernels_test",
+    srcs = glob(["**/*_test.cc"]),
     deps = [
         ":accuracy",
         "//kernels:internal",
+        "//kernels/tensorflow:c_api",
+        "//kernels/tensorflow:config",
+        "@tensorflow_headers",
     ],
 )
 

@@ -10,7 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "hoist/kernels/blocks.h"
-#include "hoist/tests/kernels/accuracy.h"
+#include "hoist/tests/kernels/math/accuracy.h"
 
 int main(int argc, char** argv) {
   uint64_t floats = 0;

@@ -1,7 +1,9 @@
 #include "hoist/kernels/unary_chain.h"
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
 #include <numeric>
 #include <span>
@@ -12,7 +14,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "hoist/kernels/blocks.h"
-#include "hoist/tests/kernels/accuracy.h"
+#include "hoist/tests/kernels/math/accuracy.h"
 #include "hwy/targets.h"
 
 namespace hoist {
@@ -140,6 +142,25 @@ TEST(UnaryChainTest, ThreadsGiveTheSameBits) {
   for (std::jthread& caller : callers)
     caller =
         std::jthread([&] { EXPECT_TRUE(Applied(ops, values, 4) == alone); });
+}
+
+TEST(UnaryChainTest, HelpersRoundAsTheCallerDoes) {
+  std::vector<float> values(1000003);
+  std::iota(values.begin(), values.end(), 1.0f);
+  const std::vector<float> nearest = Applied({"Reciprocal"}, values, 0);
+  std::fesetround(FE_UPWARD);
+  const std::vector<float> alone = Applied({"Reciprocal"}, values, 1);
+  const std::vector<float> shared = Applied({"Reciprocal"}, values, 0);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_TRUE(shared == alone);
+  EXPECT_FALSE(shared == nearest);
+}
+
+TEST(UnaryChainTest, WorksInAForkedChild) {
+  const std::vector<float> values(1000003, 2);
+  const std::vector<float> squares = Applied({"Square"}, values, 0);
+  EXPECT_EXIT(std::_Exit(Applied({"Square"}, values, 0) == squares ? 0 : 1),
+              testing::ExitedWithCode(0), "");
 }
 
 TEST(UnaryChainTest, RefusesBadArguments) {

@@ -11,6 +11,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
+# By its released path.
 "$root/tools/archive/build" hoist.tar.gz
 tar -xzf hoist.tar.gz
 mv hoist moved
@@ -22,8 +23,8 @@ if ldd moved/bin/* moved/lib/libhoist{.so.0,_tf_kernels.so} | grep -F -e "$build
 fi
 
 read -ra flags < <(PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig pkg-config --cflags --libs hoist)
-g++ -std=c++20 "$root/tests/linking/unary_chain.cc" "${flags[@]}" -o unary_chain
-./unary_chain
+g++ -std=c++20 "$root/tests/released/interface.cc" "${flags[@]}" -o interface
+./interface
 
 cmake -S "$root/tests/linking/cmake" -B project -G Ninja -DCMAKE_CXX_COMPILER=g++ \
   -DCMAKE_PREFIX_PATH="$PWD/moved" -DTENSORFLOW="$test"

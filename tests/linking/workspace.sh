@@ -15,7 +15,7 @@ git add .
 git -c user.name=test -c user.email= commit --quiet --message=Snapshot
 
 cd "$scratch/workspace"
-cp "$root/examples/custom_converter.cc" "$root/tests/linking/unary_chain.cc" .
+cp "$root/examples/custom_converter.cc" "$root/tests/linking/unary_chain.cc" "$root/tests/released/interface.cc" .
 # The lines that the manual gives.
 sed -n '/^```starlark$/,/^```$/{/^```/!p}' "$root/docs/library.md" |
   sed "s|HOIST_REMOTE|file://$scratch/repository|; s|HOIST_COMMIT|$(git -C ../repository rev-parse HEAD)|" >WORKSPACE
@@ -26,6 +26,14 @@ done
 cat >BUILD <<'END'
 cc_test(name = "custom_converter", srcs = ["custom_converter.cc"], deps = ["@hoist//optimizer"])
 cc_test(name = "unary_chain", srcs = ["unary_chain.cc"], deps = ["@hoist//kernels"])
+cc_test(
+    name = "interface",
+    srcs = ["interface.cc"],
+    # With `deps`, these are the released labels.
+    data = ["@hoist//kernels:libhoist_tf_kernels.so", "@hoist//tools:optimize_graph"],
+    local_defines = ["WITH_BAZEL"],
+    deps = ["@hoist//kernels", "@hoist//optimizer", "@hoist//proto"],
+)
 END
 
 "$root/tools/bazel" --batch --output_base="$scratch/base" test //:all \

@@ -9,7 +9,7 @@
 #include "gmock/gmock.h"
 #include "google/protobuf/util/message_differencer.h"
 #include "gtest/gtest.h"
-#include "hoist/tests/support/text_graph.h"
+#include "hoist/tests/support/text/text_graph.h"
 
 namespace hoist {
 
@@ -83,7 +83,7 @@ TEST(OptimizeTest, AUsersConverterComesFirstAndMayDecline) {
       "Neg", [](Conversion& c) { return c.Return(c.Mul(c.Batched(0), -1)); });
   proto::GraphDef graph = Negation();
   ASSERT_TRUE(Optimize(graph, options).ok());
-  EXPECT_THAT(Listing(graph), HasSubstr("Mul(x, -1)"));
+  EXPECT_THAT(Listing(graph), HasSubstr("Mul(x, -1.0)"));
 
   options.custom_converters.Add("Neg", [](Conversion& c) {
     c.Mul(c.Batched(0), -1);

@@ -1,7 +1,6 @@
 load("//tools/build_defs:python.bzl", "python_tests")
 
 python_tests(data = [
-    "service.py",
     "//examples:graphs",
     "//python",
 ])

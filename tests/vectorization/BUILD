@@ -5,10 +5,9 @@ python_tests()
 
 hoist_test(
     name = "vectorization_test",
-    srcs = glob(["*_test.cc"]),
+    srcs = glob(["**/*_test.cc"]),
     deps = [
-        "//graph",
         "//optimizer",
-        "//tests/support:text_graph",
+        "//tests/support/text",
     ],
 )

@@ -1,1 +1,4 @@
-exports_files(["run_python.sh"])
+exports_files([
+    "run_python.sh",
+    "unit.sh",
+])

@@ -24,7 +24,7 @@ def _clang_tidy(target, ctx):
     ])
     stamps = []
     for source in getattr(ctx.rule.files, "srcs", []):
-        if source.extension != "cc" or not source.is_source:
+        if source.extension != "cc" or source.basename.endswith(".pb.cc"):
             continue
         stamps.append(ctx.actions.declare_file("%s.%s.tidy" % (ctx.label.name, source.path)))
         ctx.actions.run_shell(

@@ -1,0 +1,16 @@
+load("//tools/build_defs:cc.bzl", "hoist_room")
+
+hoist_room(
+    name = "array",
+    visibility = [
+        "//converters:__pkg__",
+        "//converters/padded:__pkg__",
+    ],
+    deps = [
+        "//converters/common",
+        "//graph/ir",
+        "//graph/ops",
+        "//vectorization/conversion",
+        "//vectorization/values",
+    ],
+)

@@ -1,0 +1,13 @@
+load("//tools/build_defs:cc.bzl", "hoist_room")
+
+hoist_room(
+    name = "random",
+    visibility = ["//converters:__pkg__"],
+    deps = [
+        "//converters/common",
+        "//graph/module",
+        "//graph/rewrite",
+        "//graph/target",
+        "//vectorization/conversion",
+    ],
+)

@@ -1,0 +1,11 @@
+load("//tools/build_defs:cc.bzl", "hoist_room")
+
+hoist_room(
+    name = "segments",
+    visibility = ["//converters:__pkg__"],
+    deps = [
+        "//converters/common",
+        "//vectorization/conversion",
+        "//vectorization/values",
+    ],
+)

@@ -1,0 +1,15 @@
+load("//tools/build_defs:cc.bzl", "hoist_room")
+
+# Types, attrs, nodes and graphs.
+hoist_room(
+    name = "ir",
+    visibility = [
+        "//converters:__subpackages__",
+        "//graph:__subpackages__",
+        "//optimizer:__subpackages__",
+        "//python:__subpackages__",
+        "//tools:__subpackages__",
+        "//vectorization:__subpackages__",
+    ],
+    deps = ["//proto"],
+)

@@ -1,0 +1,14 @@
+load("//tools/build_defs:cc.bzl", "hoist_room")
+
+# The shapes that each op gives.
+hoist_room(
+    name = "shape_rules",
+    visibility = [
+        "//converters/padded:__pkg__",
+        "//graph/analysis:__pkg__",
+    ],
+    deps = [
+        "//graph/ir",
+        "//graph/ops",
+    ],
+)

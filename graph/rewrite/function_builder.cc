@@ -1,0 +1,155 @@
+#include "hoist/graph/rewrite/function_builder.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "hoist/graph/analysis/inference.h"
+#include "hoist/graph/module/module.h"
+#include "hoist/graph/rewrite/inliner.h"
+
+namespace hoist {
+namespace {
+
+// Lets TensorFlow turn the node into Switch and Merge nodes, as it does its
+// own.
+constexpr char kLower[] = "_lower_using_switch_merge";
+// Lets XLA know inside the node what it knows outside, such as the number of
+// rows. It needs that of every size.
+constexpr char kPassConstants[] = "_xla_propagate_compile_time_consts";
+
+std::string OpFor(Builder& b, const std::string& op,
+                  const std::vector<FunctionRef>& functions) {
+  const bool stateful =
+      std::ranges::any_of(functions, [&](const FunctionRef& function) {
+        return b.module().Op(function.name).is_stateful;
+      });
+  return stateful ? op : "Stateless" + op;
+}
+
+Values Prepend(const Values& front, Values rest) {
+  rest.insert(rest.begin(), front.begin(), front.end());
+  return rest;
+}
+
+Values Drop(int count, const Values& values) {
+  return {values.begin() + std::min<ptrdiff_t>(count, std::ssize(values)),
+          values.end()};
+}
+
+Values BuildBranching(Builder& b, const std::string& op, const Values& inputs,
+                      const std::vector<FunctionRef>& branches, AttrMap attrs) {
+  if (!b.status().ok()) return {};
+  const Values& first = b.module().FindFunction(branches[0].name)->results;
+  std::vector<Shape> shapes = ShapesOf(first);
+  for (const FunctionRef& branch : branches) {
+    const Values& results = b.module().FindFunction(branch.name)->results;
+    if (DTypesOf(results) != DTypesOf(first)) {
+      b.Fail(absl::InvalidArgumentError("its branches return different types"));
+      return {};
+    }
+    for (int i = 0; i < shapes.size(); ++i)
+      shapes[i] = Join(shapes[i], results[i].shape());
+  }
+  attrs.Set("Tout", DTypesOf(first));
+  attrs.Set("output_shapes", shapes);
+  attrs.Set(kLower, true);
+  attrs.Set(kPassConstants, true);
+  return b.Op(OpFor(b, op, branches), inputs, std::move(attrs)).outputs();
+}
+
+}  // namespace
+
+FunctionRef BuildFunction(Builder& b, const std::string& name,
+                          absl::Span<const TensorType> parameters,
+                          BodyBuilder body) {
+  if (!b.status().ok()) return {};
+  Graph graph(name);
+  for (const TensorType& type : parameters)
+    InferNode(b.module(), *graph.AddParameter("", type).node());
+  Builder inner(b.module(), graph);
+  graph.results = body(inner, graph.parameters);
+  if (std::ranges::find(graph.results, Value()) != graph.results.end()) {
+    inner.Fail(absl::InternalError("a result of a function is null"));
+  }
+  if (!inner.status().ok()) {
+    b.Fail(inner.status());
+    return {};
+  }
+  FinishFunction(b.module(), graph);
+  return AddFunction(b.module(), std::move(graph));
+}
+
+Values BuildCall(Builder& b, const FunctionRef& function,
+                 const Values& arguments) {
+  if (!b.status().ok()) return {};
+  const bool stateful = b.module().Op(function.name).is_stateful;
+  return b
+      .Op(stateful ? "StatefulPartitionedCall" : "PartitionedCall", arguments,
+          {{"f", function},
+           {"Tout", DTypesOf(b.module().FindFunction(function.name)->results)}})
+      .outputs();
+}
+
+Values BuildIf(Builder& b, const std::string& name, Value predicate,
+               const Values& arguments, BodyBuilder then_branch,
+               BodyBuilder else_branch) {
+  const FunctionRef then_function =
+      BuildFunction(b, name + "_then", TypesOf(arguments), then_branch);
+  const FunctionRef else_function =
+      BuildFunction(b, name + "_else", TypesOf(arguments), else_branch);
+  return BuildBranching(
+      b, "If", Prepend({predicate}, arguments), {then_function, else_function},
+      {{"then_branch", then_function}, {"else_branch", else_function}});
+}
+
+Values BuildCase(Builder& b, const std::string& name, Value index,
+                 const Values& arguments, int branches,
+                 absl::FunctionRef<Values(int, Builder&, const Values&)> body) {
+  std::vector<FunctionRef> functions(branches);
+  for (int i = 0; i < branches; ++i) {
+    functions[i] =
+        BuildFunction(b, absl::StrCat(name, "_branch", i), TypesOf(arguments),
+                      [&](Builder& inner, const Values& values) {
+                        return body(i, inner, values);
+                      });
+  }
+  return BuildBranching(b, "Case", Prepend({index}, arguments), functions,
+                        {{"branches", functions}});
+}
+
+Values BuildWhile(Builder& b, const std::string& name, const Values& initial,
+                  absl::Span<const TensorType> types,
+                  absl::FunctionRef<Value(Builder&, const Values&)> condition,
+                  BodyBuilder body) {
+  // The gradient takes the first two carries for a counter and a limit on it.
+  constexpr int kHidden = 2;
+  std::vector<TensorType> carries(kHidden, {DType::kInt32, Shape::Scalar()});
+  carries.insert(carries.end(), types.begin(), types.end());
+  const FunctionRef cond_function = BuildFunction(
+      b, name + "_cond", carries, [&](Builder& inner, const Values& values) {
+        return Values{condition(inner, Drop(kHidden, values))};
+      });
+  const FunctionRef body_function = BuildFunction(
+      b, name + "_body", carries, [&](Builder& inner, const Values& values) {
+        Values next = Prepend({inner.Add(values[0], 1), values[1]},
+                              body(inner, Drop(kHidden, values)));
+        if (DTypesOf(next) != DTypesOf(values))
+          inner.Fail(absl::InvalidArgumentError("its carries change type"));
+        return next;
+      });
+  std::vector<Shape> shapes(carries.size());
+  std::ranges::transform(carries, shapes.begin(), &TensorType::shape);
+  const Value loop = b.Op(OpFor(b, "While", {cond_function, body_function}),
+                          Prepend({b.Constant(0), b.Constant(-1)}, initial),
+                          {{"cond", cond_function},
+                           {"body", body_function},
+                           {"output_shapes", shapes},
+                           {kLower, true},
+                           {kPassConstants, true}});
+  return Drop(kHidden, loop.outputs());
+}
+
+}  // namespace hoist

@@ -1,0 +1,17 @@
+load("//tools/build_defs:cc.bzl", "hoist_room")
+
+# What the output runs on: which ops it has, and what they cost.
+hoist_room(
+    name = "target",
+    visibility = [
+        "//converters:__subpackages__",
+        "//graph/module:__pkg__",
+        "//graph/rewrite:__pkg__",
+        "//optimizer:__subpackages__",
+        "//vectorization:__subpackages__",
+    ],
+    deps = [
+        "//graph/ir",
+        "//graph/ops",
+    ],
+)

@@ -1,0 +1,21 @@
+load("//tools/build_defs:cc.bzl", "hoist_room")
+
+# The passes that turn loops into batched ops.
+hoist_room(
+    name = "hoisting",
+    visibility = ["//optimizer/pipeline:__pkg__"],
+    deps = [
+        "//converters",
+        "//graph/analysis",
+        "//graph/ir",
+        "//graph/module",
+        "//graph/ops",
+        "//graph/rewrite",
+        "//graph/v1",
+        "//optimizer/passes",
+        "//vectorization/conversion",
+        "//vectorization/engine",
+        "//vectorization/maps",
+        "//vectorization/reasons",
+    ],
+)

@@ -1,0 +1,27 @@
+#include "hoist/optimizer/passes/pass.h"
+
+#include "hoist/graph/analysis/effects.h"
+
+namespace hoist {
+
+LoopReport PassContext::ReportOn(const Graph& graph, const Node& loop) const {
+  return {.name = loop.name,
+          .op = loop.op->name,
+          .function = graph.name,
+          .location = sources.Locate(loop)};
+}
+
+std::vector<Node*> PassContext::RootsOf(const Graph& graph) const {
+  std::vector<Node*> roots;
+  for (Node* node : graph.nodes()) {
+    // A function runs its stateful nodes whether or not they are in use.
+    const bool is_root =
+        &graph == &module.top()
+            ? !node->generated && preserved.all.contains(node->name)
+            : node->is_named || EffectsOf(module, *node).must_run();
+    if (is_root) roots.push_back(node);
+  }
+  return roots;
+}
+
+}  // namespace hoist

@@ -1,0 +1,24 @@
+load("//tools/build_defs:cc.bzl", "hoist_room")
+
+# The list of passes, and running them.
+hoist_room(
+    name = "pipeline",
+    visibility = [
+        "//benchmarks:__pkg__",
+        "//optimizer:__pkg__",
+        "//optimizer/formats:__pkg__",
+        "//tools:__subpackages__",
+    ],
+    deps = [
+        "//converters",
+        "//graph/ir",
+        "//graph/module",
+        "//graph/ops",
+        "//optimizer:interface",
+        "//optimizer/passes",
+        "//optimizer/passes/cleanup",
+        "//optimizer/passes/cpu",
+        "//optimizer/passes/hoisting",
+        "//optimizer/reporting",
+    ],
+)

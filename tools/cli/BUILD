@@ -1,0 +1,17 @@
+load("//tools/build_defs:cc.bzl", "hoist_room")
+
+# The command.
+hoist_room(
+    name = "cli",
+    visibility = ["//tools:__pkg__"],
+    deps = [
+        "//graph/io",
+        "//graph/ir",
+        "//optimizer",
+        "//optimizer/formats",
+        "//optimizer/pipeline",
+        "//proto",
+        "//tools/cli/verify",
+        "@hoist_libraries//:absl_flags",
+    ],
+)

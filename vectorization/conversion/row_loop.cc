@@ -1,0 +1,104 @@
+#include "hoist/vectorization/conversion/row_loop.h"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hoist/graph/rewrite/inliner.h"
+
+namespace hoist {
+
+namespace {
+
+// Its value starts with a version. One that is not known counts as none.
+constexpr std::string_view kPurposeAttr = "_hoist_loop";
+constexpr const char* kPurposes[] = {"", "1:leftover", "1:for_xla"};
+
+// `shape` as the list ops spell it.
+Value ElementShape(Builder& b, const Shape& shape) {
+  std::vector<int64_t> sizes(shape.dims().size());
+  std::ranges::transform(shape.dims(), sizes.begin(), &Dim::value);
+  return shape.has_rank() ? b.Constant(sizes) : b.Constant(-1);
+}
+
+// The carries are the row, the number of rows, a list for each result, and the
+// arguments.
+constexpr int kFirstList = 2;
+
+Values Step(Builder& b, const Graph& body, int sliced, Values carries) {
+  const Value row = carries[0];
+  Values arguments(carries.begin() + kFirstList + std::ssize(body.results),
+                   carries.end());
+  for (int i = 0; i < sliced; ++i) {
+    const Value parameter = body.parameters[i];
+    arguments[i] = b.Op("TensorListGetItem",
+                        {arguments[i], row, ElementShape(b, parameter.shape())},
+                        {{"element_dtype", parameter.dtype()}});
+  }
+  const Inlined inlined = Inline(b, body, arguments);
+  for (Node* node : inlined.control_outputs)
+    b.graph().control_outputs.push_back({"", node});
+  for (int i = 0; i < body.results.size(); ++i) {
+    Value& list = carries[kFirstList + i];
+    list = b.Op("TensorListSetItem", {list, row, inlined.results[i]});
+  }
+  carries[0] = b.Add(row, 1);
+  return carries;
+}
+
+}  // namespace
+
+// It has the form that tf.map_fn gives, whose gradient is known to be fast.
+std::pair<Node*, Values> BuildRowLoop(Builder& b, Value rows, const Graph& body,
+                                      const Values& arguments, int sliced,
+                                      const std::vector<Shape>& shapes) {
+  const int results = static_cast<int>(shapes.size());
+  Values initial = {b.Constant(0), rows};
+  for (int i = 0; i < results; ++i) {
+    initial.push_back(b.Op("TensorListReserve",
+                           {ElementShape(b, shapes[i]), rows},
+                           {{"element_dtype", body.results[i].dtype()}}));
+  }
+  for (int i = 0; i < arguments.size(); ++i) {
+    initial.push_back(
+        i >= sliced ? arguments[i]
+                    : b.Op("TensorListFromTensor",
+                           {arguments[i],
+                            ElementShape(b, body.parameters[i].shape())}));
+  }
+  std::vector<TensorType> types = TypesOf(initial);
+  types[0].elements = nullptr;
+  for (int i = 0; i < results; ++i) types[kFirstList + i].handle = nullptr;
+  const Values last = BuildWhile(
+      b, body.name, initial, types,
+      [](Builder& inner, const Values& carries) {
+        return inner.Op("Less", {carries[0], carries[1]});
+      },
+      [&](Builder& inner, const Values& carries) {
+        return Step(inner, body, sliced, carries);
+      });
+  if (last.empty()) return {};
+  Values stacked(results);
+  for (int i = 0; i < results; ++i) {
+    stacked[i] = b.Op("TensorListStack",
+                      {last[kFirstList + i], ElementShape(b, shapes[i])},
+                      {{"element_dtype", body.results[i].dtype()}});
+  }
+  return {last[0].node(), stacked};
+}
+
+LoopPurpose PurposeOf(const Node& loop) {
+  const auto* const known =
+      std::ranges::find(kPurposes, loop.attrs.Get<std::string>(kPurposeAttr));
+  return known == std::end(kPurposes)
+             ? LoopPurpose::kNone
+             : static_cast<LoopPurpose>(known - std::begin(kPurposes));
+}
+
+void SetPurpose(Node& loop, LoopPurpose purpose) {
+  if (purpose != LoopPurpose::kNone)
+    loop.attrs.Set(kPurposeAttr, kPurposes[static_cast<int>(purpose)]);
+}
+
+}  // namespace hoist

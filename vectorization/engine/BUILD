@@ -1,0 +1,21 @@
+load("//tools/build_defs:cc.bzl", "hoist_room")
+
+# Batches a function, node by node. No converter may see it.
+hoist_room(
+    name = "engine",
+    visibility = [
+        "//optimizer/passes/hoisting:__pkg__",
+        "//vectorization/maps:__pkg__",
+    ],
+    deps = [
+        "//graph/analysis",
+        "//graph/ir",
+        "//graph/module",
+        "//graph/ops",
+        "//graph/rewrite",
+        "//graph/target",
+        "//vectorization/conversion",
+        "//vectorization/reasons",
+        "//vectorization/values",
+    ],
+)

@@ -1,0 +1,491 @@
+#include "hoist/vectorization/engine/body_batcher.h"
+
+#include <algorithm>
+#include <iterator>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "hoist/graph/analysis/effects.h"
+#include "hoist/graph/analysis/inference.h"
+#include "hoist/graph/analysis/safety.h"
+#include "hoist/graph/analysis/specialize.h"
+#include "hoist/graph/ir/constant.h"
+#include "hoist/graph/ir/status_macros.h"
+#include "hoist/graph/ir/type_lattice.h"
+#include "hoist/graph/module/forwarding.h"
+#include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/ops/traits.h"
+#include "hoist/graph/rewrite/inliner.h"
+#include "hoist/graph/rewrite/transaction.h"
+#include "hoist/vectorization/engine/body_plan.h"
+#include "hoist/vectorization/engine/leftover_loop.h"
+#include "hoist/vectorization/engine/node_converter.h"
+#include "hoist/vectorization/engine/obstacles.h"
+#include "hoist/vectorization/reasons/reasons.h"
+
+namespace hoist {
+namespace {
+
+// The reasons of nodes that an earlier attempt converted, but must be left.
+using Forced = absl::flat_hash_map<const Node*, absl::Status>;
+
+bool DoesWork(const Node& node) {
+  return !node.is_parameter() && !TraitsOf(node).Has(OpRole::kDoesNoWork);
+}
+
+// One attempt at a body.
+class BodyBatcher {
+ public:
+  BodyBatcher(Engine& engine, const BatchRequest& request, Forced& forced,
+              BatchedFunction& batched)
+      : engine_(engine),
+        module_(engine.module()),
+        request_(request),
+        forced_(forced),
+        batched_(batched),
+        source_(batched.source),
+        graph_(batched.graph),
+        plan_(module_, source_, request.map_shapes.has_value()) {}
+
+  // Returns false if it has added to `forced`, and another attempt is needed.
+  absl::StatusOr<bool> Run() {
+    AddParameters();
+    if (request_.map_shapes) NoteMapShapes();
+    for (Node* node : source_.nodes()) {
+      if (plan_[node].needed && !node->is_parameter()) Visit(*node);
+    }
+    const size_t already_forced = forced_.size();
+    HOIST_RETURN_IF_ERROR(AddResults());
+    HOIST_ASSIGN_OR_RETURN(const std::vector<std::string> members,
+                           FindLoopMembers(source_, plan_));
+    for (const Node* node : source_.nodes()) {
+      // A twin in the loop would draw other numbers.
+      if (!members[node->id].empty() && !plan_[node].is_left() &&
+          !plan_[node].effects.is_repeatable()) {
+        forced_.emplace(node, StaysForOthers(members[node->id]));
+      }
+    }
+    if (forced_.size() != already_forced) return false;
+
+    for (const ControlOutput& output : source_.control_outputs) {
+      for (Node* node : plan_[output.node].done)
+        graph_.control_outputs.push_back({"", node});
+    }
+    if (loop_done_ != nullptr) {
+      MarkControlOutputs(module_, graph_);
+      HOIST_RETURN_IF_ERROR(EmitLeftoverLoop(engine_, request_.origin, plan_,
+                                             members, rows_, *loop_done_,
+                                             batched_));
+    }
+    FinishFunction(module_, graph_);
+    Summarize(members);
+    return true;
+  }
+
+ private:
+  void AddParameters() {
+    TensorType count{DType::kInt32, Shape::Scalar()};
+    SetElements(count, {request_.rows.known() || request_.rows.is_symbol()
+                            ? request_.rows
+                            : module_.NewSymbol()});
+    rows_ = graph_.AddParameter("rows", count);
+    if (request_.masked)
+      live_ = graph_.AddParameter(
+          "live", {DType::kBool, Shape::Vector(RowCount(rows_))});
+    for (int i = 0; i < source_.parameters.size(); ++i) {
+      const Value parameter = source_.parameters[i];
+      std::vector<Value> held;
+      for (TensorType& type :
+           HeldTypes(parameter.type(), request_.forms[i], RowCount(rows_))) {
+        NameUnknowns(module_, type);
+        held.push_back(
+            graph_.AddParameter(parameter.node()->name, std::move(type)));
+      }
+      SetOutput(parameter, ValueReader(held).Next(request_.forms[i]));
+    }
+  }
+
+  // The map fails unless its results have the declared shapes in all rows.
+  void NoteMapShapes() {
+    for (int i = 0; i < source_.results.size(); ++i) {
+      const Shape& shape = source_.results[i].shape();
+      const Shape& declared = (*request_.map_shapes)[i];
+      if (!shape.has_rank())
+        result_shapes_[shape.symbol()] =
+            Merge(result_shapes_[shape.symbol()], declared);
+      for (int axis = 0; axis < shape.rank(); ++axis) {
+        const Dim size = shape.dim(axis);
+        if (size.is_symbol())
+          result_sizes_[size] = Merge(result_sizes_[size], declared.dim(axis));
+      }
+    }
+  }
+
+  // The shape that `value` has in all rows, if there is certain to be one.
+  std::optional<Shape> CommonShape(Value value) const {
+    const Shape& shape = value.shape();
+    if (!shape.has_rank()) {
+      const auto declared = result_shapes_.find(shape.symbol());
+      if (declared != result_shapes_.end())
+        return Merge(shape, declared->second);
+      return sizes_.Has(shape) ? std::optional(shape) : std::nullopt;
+    }
+    Dims dims = shape.dims();
+    for (Dim& size : dims) {
+      if (const auto declared = result_sizes_.find(size);
+          declared != result_sizes_.end()) {
+        size = Merge(size, declared->second);
+      } else if (!sizes_.Has(size)) {
+        return std::nullopt;
+      }
+    }
+    return Shape(std::move(dims));
+  }
+
+  bool HasCommonSize(Value value, int axis) const {
+    const Dim size = value.shape().dim(axis);
+    return sizes_.Has(size) || result_sizes_.contains(size) ||
+           CommonShape(value);
+  }
+
+  void SetOutput(Value value, Lifted lifted) {
+    const TensorType& type = value.type();
+    Builder b(module_, graph_, value.node()->name);
+    const bool is_uniform = lifted.Is<Uniform>();
+    if (type.Ints() && (!is_uniform || value.node()->is_parameter())) {
+      lifted = Uniform{KnownConstant(b, type)};
+    } else if (!is_uniform && sizes_.HasElements(type)) {
+      lifted = Uniform{sizes_.Elements(b, type)};
+    } else if (lifted.varying_axis() && !IsHandle(type.dtype) &&
+               HasCommonSize(value, *lifted.varying_axis())) {
+      lifted = Batched{lifted.As<Padded>().Unpad(b)};
+      batched_.risks.without_rows = true;
+    }
+    sizes_.Add(type, lifted);
+    plan_[value.node()].outputs[value.index()] = lifted;
+  }
+
+  void Visit(Node& node) {
+    NodePlan& plan = plan_[&node];
+    if (plan.folded) {
+      Builder b(module_, graph_, node.name);
+      for (int i = 0; i < node.num_outputs(); ++i)
+        plan.outputs[i] = Uniform{KnownConstant(b, node.types[i])};
+      return;
+    }
+    node.ForEachPredecessor([&](const Node* before) {
+      plan.after_loop |= plan_[before].after_loop;
+    });
+    absl::Status status = forced_.contains(&node)
+                              ? forced_.at(&node)
+                              : CheckMovable(engine_, plan_, node);
+    if (status.ok()) status = Convert(node);
+    if (!status.ok()) Leave(node, std::move(status));
+  }
+
+  absl::Status Convert(Node& node) {
+    NodePlan& plan = plan_[&node];
+    Transaction attempt(graph_);
+    Site site{engine_,
+              node,
+              {},
+              rows_,
+              live_,
+              sizes_,
+              plan.used,
+              request_.origin,
+              request_.may_be_all_idle};
+    site.inputs.reserve(node.inputs.size());
+    for (const Value input : node.inputs) site.inputs.push_back(plan_[input]);
+    Converted converted;
+    if (plan.effects.is_repeatable() &&
+        std::ranges::all_of(site.inputs, &Lifted::Is<Uniform>)) {
+      Node* copy = CopyNode(module_, graph_, node, Flatten(site.inputs));
+      // The symbols of the source hold here too, and the rest of it knows them.
+      copy->types = node.types;
+      for (int i = 0; i < node.num_outputs(); ++i)
+        converted.outputs.emplace_back(Uniform{copy->output(i)});
+    } else {
+      if (live_) MaskIdleRows(node, site.inputs);
+      HOIST_ASSIGN_OR_RETURN(converted, ConvertNode(engine_, graph_, site));
+      NameAfter(node, attempt, converted.outputs);
+    }
+    attempt.Commit();
+    KeepControlEdges(node, attempt, converted.outputs);
+    for (int i = 0; i < node.num_outputs(); ++i) {
+      if (converted.outputs[i].value())
+        SetOutput(node.output(i), converted.outputs[i]);
+    }
+    batched_.risks |= converted.risks
+                          ? *converted.risks
+                          : RisksOf(module_.costs(), node, site.inputs);
+    batched_.risks.without_rows |= converted.requires_rows;
+    for (const BatchedFunction* callee : converted.callees)
+      callees_.emplace_back(&node, callee);
+    return absl::OkStatus();
+  }
+
+  // Whether a uniform input may be infinite or NaN and yet reach no live row:
+  // there may be none, or rows choose from it.
+  bool MayGiveIdleRowsInfinity(const Node& node,
+                               const std::vector<Lifted>& inputs) const {
+    bool is_shared = false;
+    bool chooses = false;
+    for (int i = 0; i < node.num_inputs(); ++i) {
+      const Value input = node.inputs[i];
+      if (inputs[i].Is<Uniform>()) {
+        is_shared |= IsInexact(input.dtype()) && !IsFiniteConstant(input);
+      } else {
+        chooses |= !IsInexact(input.dtype());
+      }
+    }
+    return is_shared && (chooses || request_.may_be_all_idle);
+  }
+
+  // Gives idle rows ones, where their own values could make a NaN of a
+  // gradient.
+  void MaskIdleRows(const Node& node, std::vector<Lifted>& inputs) {
+    const Smoothness smoothness = SmoothnessOf(node);
+    const bool meets_infinity = MayGiveIdleRowsInfinity(node, inputs);
+    bool finite = smoothness != Smoothness::kWild && !meets_infinity;
+    Builder b(module_, graph_, node.name);
+    for (int i = 0; i < node.num_inputs(); ++i) {
+      const Value input = node.inputs[i];
+      if (inputs[i].Is<Uniform>() || IsInteger(input.dtype()) ||
+          input.dtype() == DType::kBool)
+        continue;
+      if (plan_[input.node()].finite && smoothness != Smoothness::kWild &&
+          (!meets_infinity || smoothness == Smoothness::kLinear))
+        continue;
+      if (smoothness == Smoothness::kLinear || !IsInexact(input.dtype())) {
+        finite = false;
+      } else {
+        const Uniform ones{b.Constant(1, input.dtype())};
+        inputs[i] = inputs[i].WithValue(
+            Batch(b, rows_, sizes_).Choose(live_, inputs[i], ones));
+      }
+    }
+    plan_[&node].finite = finite && KindOf(node) == NodeKind::kPlain;
+  }
+
+  void NameAfter(const Node& node, const Transaction& attempt,
+                 const std::vector<Lifted>& outputs) {
+    for (Node* emitted : attempt.added()) {
+      if (emitted->device.empty()) emitted->device = node.device;
+    }
+    if (!outputs.empty() && outputs[0].value() &&
+        attempt.Added(outputs[0].value().node())) {
+      outputs[0].value().node()->name = node.name;
+    }
+  }
+
+  // `attempt` has added what `node` has become.
+  void KeepControlEdges(const Node& node, const Transaction& attempt,
+                        std::vector<Lifted>& outputs) {
+    std::vector<Node*> controls;
+    for (const Node* control : node.control_inputs) {
+      controls.insert(controls.end(), plan_[control].done.begin(),
+                      plan_[control].done.end());
+    }
+    if (controls.size() > 1)
+      controls = {
+          AddNoOp(module_, graph_, node.name + "/wait", std::move(controls))};
+    NodePlan& plan = plan_[&node];
+    if (controls.empty() && !plan.is_awaited) return;
+
+    plan.done = controls;
+    for (Node* emitted : attempt.added()) {
+      if (std::ranges::find(controls, emitted) != controls.end()) continue;
+      const bool uses_earlier = std::ranges::any_of(
+          emitted->inputs,
+          [&](Value input) { return !attempt.Added(input.node()); });
+      if (uses_earlier || node.inputs.empty()) {
+        emitted->control_inputs.insert(emitted->control_inputs.end(),
+                                       controls.begin(), controls.end());
+      }
+      if (emitted->types.empty() || EffectsOf(module_, *emitted).must_run())
+        plan.done.push_back(emitted);
+    }
+    for (Lifted& output : outputs) {
+      if (!output.value()) continue;
+      const Node& source = *output.value().node();
+      if (!controls.empty() &&
+          (!attempt.Added(&source) || source.control_inputs.empty())) {
+        output = output.WithValue(
+            AddIdentity(module_, graph_, node.name, output.value(), controls));
+      }
+      if (!output.value().node()->is_parameter())
+        plan.done.push_back(output.value().node());
+    }
+  }
+
+  void Leave(Node& node, absl::Status why) {
+    NodePlan& plan = plan_[&node];
+    plan.why_left = std::move(why);
+    plan.after_loop = true;
+    if (loop_done_ == nullptr)
+      loop_done_ = AddNoOp(module_, graph_, "leftover/done", {});
+    plan.done = {loop_done_};
+    for (int i = 0; i < node.num_outputs(); ++i) {
+      const Value output = node.output(i);
+      const std::optional<Shape> shape = CommonShape(output);
+      if (!plan.used[i] || !shape || output.dtype() == DType::kUnknown ||
+          (IsHandle(output.dtype()) && !request_.map_shapes)) {
+        continue;
+      }
+      // It gets its input once there is a loop.
+      Node* stand_in = graph_.Add(
+          {.name = node.name,
+           .op = &module_.Op("Identity"),
+           .attrs = {{"T", output.dtype()}},
+           .types = {{output.dtype(), shape->Batched(RowCount(rows_))}},
+           .generated = true});
+      NameUnknowns(module_, stand_in->types[0]);
+      SetOutput(output, IsHandle(output.dtype())
+                            ? Lifted(Handles{stand_in->output(0)})
+                            : Batched{stand_in->output(0)});
+    }
+  }
+
+  absl::Status AddResults() {
+    Builder b(module_, graph_, "result");
+    std::vector<Lifted> results;
+    for (const Value result : source_.results) {
+      Lifted lifted = plan_[result];
+      if (lifted.Is<InLoop>() ||
+          (lifted.varying_axis() && !IsHandle(result.dtype()))) {
+        const std::string reason =
+            absl::StrCat("the result '", result.node()->name,
+                         "' of its function may differ in shape between rows");
+        return lifted.Is<InLoop>() ? StaysForOthers(reason, OwnCauses())
+                                   : Stays(reason, "Pad it to one shape.");
+      }
+      if (request_.map_shapes && !lifted.CanCrossLoop(result.type())) {
+        forced_.emplace(
+            result.node(),
+            Stays("the map returns its list, optional or ragged tensor",
+                  "Return it as dense tensors of one shape."));
+      }
+      if (request_.map_shapes && lifted.Is<Uniform>()) {
+        lifted = Batched{Batch(b, rows_, sizes_).Tile(lifted.value())};
+      }
+      results.push_back(lifted);
+    }
+    graph_.results = Flatten(results);
+    batched_.result_forms = FormsOf(results);
+    return b.status();
+  }
+
+  void CountWork(const Node& node) {
+    const bool is_batched = std::ranges::any_of(
+        plan_[&node].outputs,
+        [](const Lifted& output) { return !output.Is<Uniform>(); });
+    ++batched_.hoisted_work;
+    batched_.batched_work += is_batched ? 1 : 0;
+    for (const TensorType& type : node.types) {
+      if (type.shape.IsFullyKnown())
+        (is_batched ? batched_.batched_elements : batched_.uniform_elements) +=
+            module_.costs().Size(type);
+    }
+  }
+
+  // The nodes that are left on their own account, in order.
+  std::vector<LeftoverNode> OwnCauses() const {
+    std::vector<LeftoverNode> causes;
+    absl::flat_hash_set<std::pair<std::string, std::string>> seen;
+    for (const Node* node : source_.nodes()) {
+      const absl::Status& why = plan_[node].why_left;
+      if (why.ok()) continue;
+      for (LeftoverNode& inner : InnerCausesOf(why)) {
+        if (seen.emplace(inner.function, inner.name).second)
+          causes.push_back(std::move(inner));
+      }
+      if (IsCause(why))
+        causes.push_back(DescribeLeftover(engine_, source_, *node, why));
+    }
+    return causes;
+  }
+
+  void Summarize(const std::vector<std::string>& members) {
+    for (const Node* node : source_.nodes()) {
+      const NodePlan& plan = plan_[node];
+      if (!members[node->id].empty()) {
+        std::ranges::move(InnerCausesOf(plan.why_left),
+                          std::back_inserter(batched_.left));
+        batched_.left.push_back(DescribeLeftover(
+            engine_, source_, *node,
+            plan.is_left() ? plan.why_left
+                           : StaysForOthers(members[node->id])));
+      } else if (plan.needed && !node->is_parameter()) {
+        batched_.hoisted.push_back(node);
+        if (DoesWork(*node) && !plan.folded) CountWork(*node);
+      }
+    }
+    if (!batched_.left.empty()) {
+      batched_.risks.with_idle_rows = batched_.risks.with_only_idle_rows = true;
+      batched_.causes = OwnCauses();
+      if (batched_.causes.empty()) batched_.causes = {batched_.left.front()};
+    }
+    for (const auto& [node, callee] : callees_) {
+      if (!members[node->id].empty()) continue;
+      batched_.callees.push_back(callee);
+      // One is enough, and all of them could double at each level of calls.
+      if (!batched_.has_loop()) batched_.causes = callee->causes;
+    }
+  }
+
+  Engine& engine_;
+  Module& module_;
+  const BatchRequest& request_;
+  Forced& forced_;
+  BatchedFunction& batched_;
+  const Graph& source_;
+  Graph& graph_;
+  BodyPlan plan_;
+  SizeTable sizes_;
+  Value rows_;
+  Value live_;
+  Node* loop_done_ = nullptr;
+  // The symbols in the shapes of a map's results, with what it declares of
+  // them.
+  absl::flat_hash_map<Dim, Dim> result_sizes_;
+  absl::flat_hash_map<Dim, Shape> result_shapes_;
+  std::vector<std::pair<const Node*, const BatchedFunction*>> callees_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<BatchedFunction>> BatchBody(
+    Engine& engine, const Graph& body, const BatchRequest& request) {
+  HOIST_ASSIGN_OR_RETURN(
+      Graph source, SpecializeAndFlatten(engine.module(), body, request.types));
+  if (request.map_shapes &&
+      request.map_shapes->size() != source.results.size()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "'", body.name, "' does not have one result for each output"));
+  }
+  Forced forced;
+  if (request.origin == LoopKind::kWhile &&
+      !engine.options().leftover_map_defun) {
+    for (const Node* node : CoveredByCustomGradients(source))
+      forced.emplace(node,
+                     HasGradientOverride(*node)
+                         ? StaysForItsGradient()
+                         : StaysForOthers(StaysForItsGradient().message()));
+  }
+  while (true) {
+    auto batched = std::make_unique<BatchedFunction>(BatchedFunction{
+        std::move(source), Graph(body.name + "_batched"), request});
+    HOIST_ASSIGN_OR_RETURN(
+        const bool settled,
+        BodyBatcher(engine, request, forced, *batched).Run());
+    if (settled) return batched;
+    source = std::move(batched->source);
+  }
+}
+
+}  // namespace hoist

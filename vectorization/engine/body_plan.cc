@@ -1,0 +1,58 @@
+#include "hoist/vectorization/engine/body_plan.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "hoist/graph/analysis/effects.h"
+
+namespace hoist {
+namespace {
+
+bool IsKnown(const TensorType& type) {
+  return type.elements && std::ranges::all_of(*type.elements, &Dim::known);
+}
+
+}  // namespace
+
+BodyPlan::BodyPlan(Module& module, const Graph& source, bool is_map)
+    : nodes_(source.size()) {
+  bool may_print = is_map;
+  for (const Node* node : source.nodes()) {
+    NodePlan& plan = nodes_[node->id];
+    plan.effects = EffectsOf(module, *node);
+    plan.used.resize(node->num_outputs());
+    plan.outputs.resize(node->num_outputs());
+    writes_ |= plan.effects.writes &&
+               !(node->Is("PrintV2") && std::exchange(may_print, false));
+  }
+  const auto use = [&](Value value) {
+    nodes_[value.node()->id].needed = true;
+    nodes_[value.node()->id].used[value.index()] = true;
+  };
+  const auto await = [&](const Node* node) {
+    nodes_[node->id].needed = nodes_[node->id].is_awaited = true;
+  };
+  std::ranges::for_each(source.results, use);
+  std::ranges::for_each(source.control_outputs, await, &ControlOutput::node);
+
+  // A copied body has its nodes in topological order.
+  for (const Node* node : source.nodes() | std::views::reverse) {
+    NodePlan& plan = nodes_[node->id];
+    if (!plan.needed) continue;
+    // Where state is written, any path between two nodes may be what orders
+    // them.
+    plan.folded = (!writes_ || node->inputs.empty()) &&
+                  plan.effects.is_pure() && !node->is_parameter() &&
+                  node->control_inputs.empty() && !node->types.empty() &&
+                  std::ranges::all_of(node->types, IsKnown);
+    if (plan.folded) continue;
+    std::ranges::for_each(node->inputs, use);
+    for (const Value input : node->inputs)
+      nodes_[input.node()->id].may_be_overwritten |=
+          plan.effects.overwrites || plan.may_be_overwritten;
+    std::ranges::for_each(node->control_inputs, await);
+  }
+}
+
+}  // namespace hoist

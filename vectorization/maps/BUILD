@@ -1,0 +1,23 @@
+load("//tools/build_defs:cc.bzl", "hoist_room")
+
+# Which loops are maps, and what takes their place.
+hoist_room(
+    name = "maps",
+    visibility = [
+        "//converters/control_flow:__pkg__",
+        "//optimizer/passes/cleanup:__pkg__",
+        "//optimizer/passes/hoisting:__pkg__",
+    ],
+    deps = [
+        "//graph/analysis",
+        "//graph/ir",
+        "//graph/module",
+        "//graph/ops",
+        "//graph/rewrite",
+        "//graph/target",
+        "//vectorization/conversion",
+        "//vectorization/engine",
+        "//vectorization/reasons",
+        "//vectorization/values",
+    ],
+)

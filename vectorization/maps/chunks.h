@@ -1,0 +1,23 @@
+// Running a batched body on a bounded number of rows at a time.
+
+#ifndef HOIST_VECTORIZATION_MAPS_CHUNKS_H_
+#define HOIST_VECTORIZATION_MAPS_CHUNKS_H_
+
+#include <vector>
+
+#include "hoist/graph/rewrite/builder.h"
+#include "hoist/graph/rewrite/function_builder.h"
+#include "hoist/vectorization/conversion/batched_function.h"
+
+namespace hoist {
+
+// Emits a loop that calls `run` with each chunk of `arguments`, which are those
+// of `body`, and joins the results. An empty batch is one empty chunk. Adds the
+// loop to `controls`.
+Values RunInChunks(Builder& b, const BatchedFunction& body,
+                   const Values& arguments, std::vector<Node*>& controls,
+                   BodyBuilder run);
+
+}  // namespace hoist
+
+#endif  // HOIST_VECTORIZATION_MAPS_CHUNKS_H_

@@ -1,0 +1,39 @@
+// What the graph around a map loop does with its outputs.
+
+#ifndef HOIST_VECTORIZATION_MAPS_LOOP_OUTPUTS_H_
+#define HOIST_VECTORIZATION_MAPS_LOOP_OUTPUTS_H_
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "hoist/graph/ir/graph.h"
+#include "hoist/graph/ir/uses.h"
+#include "hoist/vectorization/maps/loop_analysis.h"
+
+namespace hoist {
+
+struct LoopOutputs {
+  // A TensorListStack of the list that a carry ends as.
+  struct Stack {
+    int carry;
+    Node* node;
+  };
+
+  std::vector<Stack> stacks;
+  // The Identity nodes on its outputs that something waits for.
+  std::vector<Node*> forwarders;
+  // What comes after the loop and leads nowhere.
+  std::vector<Node*> dead;
+};
+
+// Fails if an output has any use but to be stacked.
+absl::StatusOr<LoopOutputs> FindLoopOutputs(const Uses& uses, Node& loop,
+                                            const MapLoop& map);
+
+// Whether `node` looks like one of the Identity nodes that tf.while_loop puts
+// on every output in a plain tf.Graph, and that nothing consumes.
+bool IsStrayIdentity(const Uses& uses, const Node& node);
+
+}  // namespace hoist
+
+#endif  // HOIST_VECTORIZATION_MAPS_LOOP_OUTPUTS_H_

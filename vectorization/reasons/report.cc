@@ -1,0 +1,71 @@
+#include "hoist/vectorization/reasons/report.h"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "hoist/graph/io/text.h"
+
+namespace hoist {
+namespace {
+
+std::string CountByOp(const std::vector<HoistedNode>& nodes) {
+  std::map<std::string_view, int> counts;
+  for (const HoistedNode& node : nodes) ++counts[node.op];
+  return absl::StrJoin(counts, ", ", [](std::string* out, const auto& count) {
+    absl::StrAppend(out, count.first);
+    if (count.second > 1) absl::StrAppend(out, " x", count.second);
+  });
+}
+
+void AppendLine(std::string& text, std::string_view line) {
+  absl::StrAppend(&text, Printable(line), "\n");
+}
+
+void AppendHelp(std::string& text, std::string_view indent,
+                const std::string& location, const std::string& advice) {
+  if (!location.empty())
+    AppendLine(text, absl::StrCat(indent, "at ", location));
+  if (!advice.empty()) AppendLine(text, absl::StrCat(indent, advice));
+}
+
+}  // namespace
+
+bool Report::has_loops() const {
+  return std::ranges::any_of(loops, &LoopReport::remains);
+}
+
+std::string Report::Summary() const {
+  if (loops.empty()) return "No loops over rows were found.\n";
+  std::string text;
+  for (const LoopReport& loop : loops) {
+    const std::string outcome =
+        !loop.reason.empty()
+            ? absl::StrCat("left as it is, because ", loop.reason)
+        : loop.remains() ? "partly hoisted"
+                         : "fully hoisted";
+    AppendLine(text, absl::StrCat(loop.op, " '", loop.name, "'",
+                                  loop.function.empty()
+                                      ? ""
+                                      : absl::StrCat(" in function '",
+                                                     loop.function, "'"),
+                                  ": ", outcome));
+    if (!loop.reason.empty())
+      AppendHelp(text, "  ", loop.location, loop.advice);
+    if (!loop.hoisted.empty())
+      AppendLine(text, absl::StrCat("  hoisted: ", CountByOp(loop.hoisted)));
+    std::vector<LeftoverNode> left = loop.left;
+    std::ranges::stable_partition(left, &LeftoverNode::is_cause);
+    for (const LeftoverNode& node : left) {
+      AppendLine(text, absl::StrCat("  left in a loop: '", node.name, "' (",
+                                    node.op, "), because ", node.reason));
+      if (node.is_cause) AppendHelp(text, "    ", node.location, node.advice);
+    }
+  }
+  return text;
+}
+
+}  // namespace hoist

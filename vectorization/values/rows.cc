@@ -1,0 +1,74 @@
+#include "hoist/vectorization/values/rows.h"
+
+#include <string_view>
+
+#include "hoist/graph/ir/graph.h"
+#include "hoist/graph/ops/control_flow.h"
+
+namespace hoist {
+
+Value RaiseRank(Builder& b, Value x, Value rank) {
+  const Value missing = b.Sub(rank, b.RankOf(x));
+  if (missing.type().Int() == 0) return x;
+  if (missing.type().Int() == 1) return b.ExpandDims(x, 1);
+  const Value ones = b.Op("Fill", {b.Vector({missing}), 1});
+  return b.Reshape(x, b.Vector({b.DimOf(x, 0), ones, b.DimsOf(x, 1)}));
+}
+
+Value SwapLeadingAxes(Builder& b, Value x) {
+  const Value rank = b.RankOf(x);
+  return b.Transpose(x, b.Vector({1, 0, b.Range(2, rank)}));
+}
+
+// A gather has a sparse gradient, which TensorFlow cannot pass into an If that
+// lies in a While. That of the added axis makes it dense. Any call or loop may
+// yet turn into an If.
+Value TakeRows(Builder& b, Value x, Value indices) {
+  if (!x || !IsInexact(x.dtype()) ||
+      KindOf(*SkipIdentities(x).node()) == NodeKind::kPlain)
+    return b.Gather(x, indices);
+  return b.Squeeze(b.Gather(b.ExpandDims(x, 1), indices), {1});
+}
+
+Value PutRows(Builder& b, Value x, Value indices, Value rows) {
+  return Overwrite(b, x, b.ExpandDims(indices, 1), rows);
+}
+
+Value Overwrite(Builder& b, Value target, Value places, Value items) {
+  const Value size =
+      b.Product(b.Subvector(b.ShapeOf(target), b.DimOf(places, -1)));
+  if (size.type().Int() == 0) return target;
+  // The kernel takes no items only if it gets no places either.
+  if (!size.type().Int()) {
+    const Value count = b.Mul(b.DimOf(places, 0), b.Op("Sign", {size}));
+    places = b.Subvector(places, 0, count);
+    items = b.Subvector(items, 0, count);
+  }
+  return b.Op("TensorScatterUpdate", {target, places, items});
+}
+
+Value Grow(Builder& b, Value items, Value capacity) {
+  const Value missing =
+      b.Op("Maximum", {b.Sub(capacity, b.DimOf(items, 1)), 0});
+  if (missing.type().Int() == 0) return items;
+  const Value zeros =
+      b.Zeros(b.Vector({b.DimOf(items, 0), missing, b.DimsOf(items, 2)}),
+              items.dtype());
+  return b.Op("ConcatV2", {items, zeros, 1});
+}
+
+Value Positions(Builder& b, Value mask) {
+  return b.Cast(b.Squeeze(b.Op("Where", {mask}), {1}), DType::kInt32);
+}
+
+Value Longest(Builder& b, Value lengths) {
+  return b.Op("Maximum", {b.Op("Max", {lengths, 0}), 0});
+}
+
+Value CheckedAll(Builder& b, Value x, Value condition,
+                 std::string_view message) {
+  return b.Checked(x, b.Op("All", {condition, b.Range(0, b.RankOf(condition))}),
+                   message);
+}
+
+}  // namespace hoist

@@ -1,0 +1,42 @@
+// Ops on plain tensors that have the rows along axis 0.
+
+#ifndef HOIST_VECTORIZATION_VALUES_ROWS_H_
+#define HOIST_VECTORIZATION_VALUES_ROWS_H_
+
+#include <string_view>
+
+#include "hoist/graph/rewrite/builder.h"
+
+namespace hoist {
+
+// Inserts axes of size 1 after axis 0 of `x` until it has `rank` axes.
+Value RaiseRank(Builder& b, Value x, Value rank);
+
+// Exchanges axes 0 and 1.
+Value SwapLeadingAxes(Builder& b, Value x);
+
+// The rows of `x` at `indices`.
+Value TakeRows(Builder& b, Value x, Value indices);
+
+// `x` with `rows` in the place of those at `indices`.
+Value PutRows(Builder& b, Value x, Value indices, Value rows);
+
+// A TensorScatterUpdate that also takes items with no elements.
+Value Overwrite(Builder& b, Value target, Value places, Value items);
+
+// Adds zeros to axis 1 of `items` until it is at least `capacity` long.
+Value Grow(Builder& b, Value items, Value capacity);
+
+// The positions at which `mask` holds, in int32.
+Value Positions(Builder& b, Value mask);
+
+// The largest of `lengths`, or 0 if there are none.
+Value Longest(Builder& b, Value lengths);
+
+// `x` once `condition` holds for every element.
+Value CheckedAll(Builder& b, Value x, Value condition,
+                 std::string_view message);
+
+}  // namespace hoist
+
+#endif  // HOIST_VECTORIZATION_VALUES_ROWS_H_
