@@ -35,7 +35,12 @@ absl::Status ConvertBiasAddGrad(Conversion& c) {
 
 absl::Status ConvertSoftmax(Conversion& c) {
   if (c.InputRank(0) == 0) return c.Decline("its input is a scalar");
-  return ConvertWithLeadingAxes(c);
+  // The kernel of oneDNN stops at five axes.
+  if (c.InputRank(0) < 5) return ConvertWithLeadingAxes(c);
+  const Value x = c.Batched(0);
+  const Value matrix =
+      c.Reshape(x, c.Vector({c.Product(c.DimsOf(x, 0, -1)), c.DimOf(x, -1)}));
+  return c.Return(c.Reshape(c.Reuse({matrix}), c.ShapeOf(x)));
 }
 
 }  // namespace

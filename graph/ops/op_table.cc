@@ -302,7 +302,9 @@ constexpr OpTraits kOps[] = {
     {"Size", kNeverFails, Always},
     {"Slice", kFailsOnIndices, kLinear, MaxRank{8}, MaxGradientRank{6}},
     {"Snapshot", kUnary, kNeverFails},
-    {"Softmax", kLikeInput, kNeverFails, HasAxis, kTame, kOnLastAxis},
+    // The limit is that of oneDNN, which TensorFlow uses on newer processors.
+    {"Softmax", kLikeInput, kNeverFails, HasAxis, kTame, kOnLastAxis,
+     MaxRank{5}},
     {"Softplus", kUnary, kNeverFails, kTame},
     {"SoftplusGrad", kSameShape, kNeverFails},
     {"Softsign", kUnary, kNeverFails},

@@ -7,12 +7,16 @@ hoist_binary(
     deps = ["//graph/ops"],
 )
 
-python_tests(data = [
-    ":print_traits",
-    "//graph/ops:tensorflow_ops.txtpb",
-    "//tests/converters:cases",
-    "//tools:generate_op_defs.py",
-])
+python_tests(
+    data = [
+        ":print_traits",
+        "//graph/ops:tensorflow_ops.txtpb",
+        "//tests/converters:cases",
+        "//tools:generate_op_defs.py",
+    ],
+    # Traits must hold for these kernels too, which only some processors get by default.
+    env = {"TF_ENABLE_ONEDNN_OPTS": "1"},
+)
 
 hoist_test(
     name = "graph_test",

@@ -12,7 +12,7 @@ def python_program(name, src, data = [], python = _PYTHON, **kwargs):
         **kwargs
     )
 
-def python_tests(name = "python_test", folders = ["**"], exclude = [], data = []):
+def python_tests(name = "python_test", folders = ["**"], exclude = [], data = [], env = {}):
     """One run of pytest, so one import of TensorFlow, for the *_test.py in `folders`."""
     srcs = native.glob([folder + "/*_test.py" for folder in folders], exclude = [folder + "/**" for folder in exclude])
     native.sh_test(
@@ -20,5 +20,6 @@ def python_tests(name = "python_test", folders = ["**"], exclude = [], data = []
         srcs = [_RUNNER],
         args = ["$(rootpath %s)" % _PYTHON, "-m", "pytest", "-q"] + ["$(rootpath %s)" % src for src in srcs],
         data = native.glob(["**/*.py"]) + [_PYTHON, "//:pyproject.toml", "//tests/support:python"] + data,
+        env = env,
         size = "large",
     )

@@ -180,6 +180,7 @@ ON_RANK = {
     "ReverseSequence": lambda x: tf.reverse_sequence(x, [1, 2], seq_axis=1, batch_axis=0),
     "ReverseV2": lambda x: tf.reverse(x, [0]),
     "Slice": lambda x: tf.slice(x, [1] * x.ndim, [1] * x.ndim),
+    "Softmax": lambda x: tf.raw_ops.Softmax(logits=x),
     "StridedSlice": lambda x: slice_all(tf.strided_slice, x),
     "StridedSliceGrad": lambda x: tf.raw_ops.StridedSliceGrad(
         shape=x.shape,
