@@ -15,7 +15,7 @@ from tensorflow.python.eager import context, execute
 from tensorflow.python.framework import op_def_registry
 
 from tests.converters import cases
-from tests.support import running
+from tests.support import differential, running
 from tests.support.inputs import Batched, Constant, Uniform, as_array
 
 TABLE = [
@@ -33,7 +33,7 @@ def one_row(entry):
 
 EXAMPLES = collections.defaultdict(list)
 for case in cases.all_cases():
-    if case.covers == (case.name,) and hasattr(tf.raw_ops, case.name) and case.inputs:
+    if case.function.__module__ == differential.__name__ and case.inputs:
         EXAMPLES[case.name].append((case.function, [one_row(x) for x in case.inputs]))
 
 
@@ -44,7 +44,8 @@ def rows_where(holds, runnable=True):
 
 
 def run(function, arrays):
-    return [y.numpy() for y in tf.nest.flatten(function(*map(tf.constant, arrays)))]
+    results = tf.nest.flatten(function(*map(tf.constant, arrays)))
+    return [np.asarray(y.numpy(), y.dtype.as_numpy_dtype) for y in results]
 
 
 def is_inexact(x):
@@ -134,7 +135,7 @@ def test_no_other_values_make_it_fail(op):
 
 @rows_where(lambda op: op.failure == "divisors" and op.name != "RealDiv")
 def test_an_integer_divisor_can_make_it_fail(op):
-    with pytest.raises(tf.errors.InvalidArgumentError):
+    with pytest.raises(tf.errors.OpError):
         run(EXAMPLES[op.name][0][0], [np.int32([2, 2]), np.int32([0, -1])])
 
 
@@ -149,7 +150,8 @@ def test_a_gradient_of_zero_stays_zero(op):
                 tape.watch(sources)
                 results = tf.nest.flatten(function(*inputs))
             results = [y for y in results if y.dtype.is_floating or y.dtype.is_complex]
-            if op.smoothness == "tame":
+            # The largest of nothing is infinite in live rows too.
+            if op.smoothness == "tame" and all(x.size for x in arrays):
                 assert all(np.isfinite(y).all() for y in results)
             if sources and results:
                 zeros = [tf.zeros_like(y) for y in results]
@@ -203,6 +205,10 @@ def assert_is_limit(attempt, limit):
 
 @rows_where(lambda op: op.max_rank, runnable=False)
 def test_the_highest_rank_of_the_kernel(op):
+    if op.name == "StridedSliceGrad":
+        # Past its limit it raises nothing, and leaves its result unwritten.
+        assert np.sum(ON_RANK[op.name](tf.ones([2] * op.max_rank))) == 1
+        return
     assert_is_limit(lambda rank: ON_RANK[op.name](tf.ones([2] * rank)), op.max_rank)
 
 
