@@ -5,6 +5,7 @@ hoist_library(
     name = "optimizer",
     srcs = ["optimize.cc"],
     hdrs = ["optimize.h"],
+    precompiled = True,
     visibility = ["//visibility:public"],
     deps = [
         ":interface",

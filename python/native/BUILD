@@ -3,6 +3,7 @@ load("//tools/build_defs:cc.bzl", "hoist_room")
 hoist_room(
     name = "native",
     copts = ["-fvisibility=hidden"],
+    precompiled = False,
     visibility = ["//python:__pkg__"],
     deps = [
         "//graph/ir",

@@ -1,5 +1,7 @@
 """C++ rules with the project's warnings and include paths."""
 
+load(":precompiled.bzl", "PRECOMPILED_COPTS", "PRECOMPILED_DEPS")
+
 _WARNINGS = ["-Wall", "-Wextra", "-Wno-sign-compare", "-Wno-missing-field-initializers", "-Wno-maybe-uninitialized"]
 
 # Optimizing test code costs more time than it saves.
@@ -25,17 +27,18 @@ def _unit(name, srcs, hdrs = [], deps = None, testonly = False):
     )
     return [name + ".unit.cc"]
 
-def hoist_library(name, copts = [], **kwargs):
+def hoist_library(name, copts = [], precompiled = False, **kwargs):
     """A library whose headers are included as "hoist/<folder>/<file>.h"."""
     native.cc_library(
         name = name,
-        copts = _WARNINGS + copts,
+        copts = _WARNINGS + copts + (PRECOMPILED_COPTS if precompiled else []),
+        implementation_deps = PRECOMPILED_DEPS if precompiled else [],
         include_prefix = "hoist/" + native.package_name(),
         linkstatic = True,
         **kwargs
     )
 
-def hoist_room(name, visibility, deps, generated_hdrs = [], **kwargs):
+def hoist_room(name, visibility, deps, generated_hdrs = [], precompiled = True, **kwargs):
     """All C++ files of a package as one library. They share one anonymous namespace.
 
     Args:
@@ -43,6 +46,7 @@ def hoist_room(name, visibility, deps, generated_hdrs = [], **kwargs):
       visibility: Who may use it, beside the tests.
       deps: Each package whose headers it includes.
       generated_hdrs: Headers that rules of the package write.
+      precompiled: Whether it starts from precompiled.h, and so needs Protocol Buffers.
       **kwargs: Passed to cc_library.
     """
     hdrs = native.glob(["*.h"])
@@ -50,6 +54,7 @@ def hoist_room(name, visibility, deps, generated_hdrs = [], **kwargs):
         name = name,
         srcs = _unit(name, native.glob(["*.cc"]), hdrs, deps),
         hdrs = hdrs + generated_hdrs,
+        precompiled = precompiled,
         visibility = visibility + ["//tests:__subpackages__"],
         deps = deps + [Label("@hoist_libraries//:absl")],
         **kwargs

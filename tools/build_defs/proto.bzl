@@ -1,5 +1,7 @@
 """Rules that run the installed protoc."""
 
+load(":precompiled.bzl", "PRECOMPILED_COPTS", "PRECOMPILED_DEPS")
+
 _PROTOC = Label("@hoist_libraries//:protoc")
 
 # The files are known as hoist/proto/*.proto, so that they never collide with
@@ -26,11 +28,19 @@ def hoist_proto_library(name, srcs, **kwargs):
         tools = [_PROTOC],
     )
     native.cc_library(
+        name = name + "_headers",
+        hdrs = headers,
+        includes = ["."],
+        visibility = [Label("//tools/build_defs:__pkg__")],
+        deps = [Label("@hoist_libraries//:protobuf")],
+    )
+    native.cc_library(
         name = name,
         srcs = sources,
         hdrs = headers,
-        includes = ["."],
-        deps = [Label("@hoist_libraries//:protobuf")],
+        copts = PRECOMPILED_COPTS,
+        implementation_deps = PRECOMPILED_DEPS,
+        deps = [name + "_headers"],
         **kwargs
     )
 
