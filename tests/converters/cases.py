@@ -5,7 +5,7 @@ import pathlib
 
 
 def modules():
-    for path in sorted(pathlib.Path("tests/converters").glob("*/*_test.py")):
+    for path in sorted(pathlib.Path("tests/converters").glob("**/*_test.py")):
         yield importlib.import_module(".".join(path.with_suffix("").parts))
 
 

@@ -5,10 +5,12 @@ import inspect
 import re
 
 import pytest
+import tensorflow as tf
 
 import hoist
 from tests.support import tool
 
+GRAPH = tf.compat.v1.GraphDef(node=[{"name": "nothing", "op": "NoOp"}]).SerializeToString()
 FLAGS = """
     batch_function batch_seeded_random binary_streams dot feed fetch help input leftover list_ops
     list_passes max_batch message op_defs output overwrite passes report strict tensorflow
@@ -33,8 +35,6 @@ OPTIONS = {
     "leftover": "map_defun",
     "max_batch": 8,
     "batch_seeded_random": True,
-    "batch_function": None,
-    "uniform_args": [],
     "op_defs": b"",
     "strict": True,
     "dot": True,
@@ -54,7 +54,7 @@ def test_flags():
 
 
 def test_passes():
-    tool.run(*tool.STREAMS, "--passes=" + ",".join(PASSES.split()), check=True)
+    tool.run(*tool.STREAMS, "--passes=" + ",".join(PASSES.split()), stdin=GRAPH, check=True)
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
@@ -66,9 +66,11 @@ def test_functions(name):
 
 
 def test_options():
-    _, report = hoist.optimize(b"", **OPTIONS)
+    _, report = hoist.optimize(GRAPH, **OPTIONS)
     assert report.dot
     assert not report.has_loops
+    with pytest.raises(ValueError, match="absent"):
+        hoist.optimize(GRAPH, batch_function="absent", uniform_args=[0])
 
 
 @pytest.mark.parametrize("name", FIELDS)
