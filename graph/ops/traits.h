@@ -104,8 +104,8 @@ enum class OpRole : uint8_t {
 struct OpTraits {
   // The type of each of `traits` says which member it is.
   template <typename... Traits>
-  constexpr OpTraits(std::string_view op_name,
-                     Traits... traits)  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  constexpr OpTraits(std::string_view op_name, Traits... traits)
       : name(op_name) {
     (Set(traits), ...);
   }

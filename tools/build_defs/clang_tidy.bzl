@@ -7,6 +7,7 @@ def _flags(ctx, context):
     folders = find_cpp_toolchain(ctx).built_in_include_directories
     return (
         ["-std=c++20", "-DNDEBUG", "-nostdlibinc"] +
+        [flag for flag in getattr(ctx.rule.attr, "copts", []) if flag.startswith("-march")] +
         ["-D" + define for define in context.defines.to_list()] +
         ["-I" + folder for folder in context.includes.to_list()] +
         ["-iquote" + folder for folder in context.quote_includes.to_list()] +

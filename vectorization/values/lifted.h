@@ -21,8 +21,8 @@ namespace hoist {
 class Lifted {
  public:
   Lifted() = default;
-  Lifted(std::derived_from<Held> auto held)
-      : held_(held) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Lifted(std::derived_from<Held> auto held) : held_(held) {}
 
   // With null values.
   static Lifted Null(Form form);

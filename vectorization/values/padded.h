@@ -61,6 +61,7 @@ class Padded : public Held {
                     absl::FunctionRef<Value(Value)> position) const;
 
   // What Lifted and Batch call. All but Take() are for lists only.
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   std::optional<int> varying_axis() const { return axis_; }
   static std::vector<TensorType> HeldTypes(const TensorType& type, Dim rows);
   static bool CanCrossLoop(const TensorType&) { return false; }
