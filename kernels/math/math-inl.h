@@ -1,4 +1,13 @@
 // The unary ops on one vector. This file is included once for each SIMD target.
+//
+// Asin, Acos and Atan are Highway's. //benchmarks:math compares the others:
+// - Highway's are wrong on part of the range, but for its Tanh, which takes 1.5
+//   to 3 times as long.
+// - SLEEF's exponential and hyperbolic functions and its Log1p take 1.1 to 5
+//   times as long. Its Log, Sin and Cos are less exact, and at best a sixth
+//   faster.
+// - SLEEF's Tan is as exact and up to 30% faster. That one op does not pay for
+//   a library that all users of the kernel would need.
 
 #if defined(HOIST_KERNELS_MATH_MATH_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef HOIST_KERNELS_MATH_MATH_INL_H_
