@@ -2,6 +2,7 @@ load(":precompiled.bzl", "precompiled_header")
 
 exports_files([
     "run_python.sh",
+    "source_lines.awk",
     "unit.sh",
 ])
 

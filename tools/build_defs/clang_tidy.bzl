@@ -29,11 +29,11 @@ def _clang_tidy(target, ctx):
             continue
         stamps.append(ctx.actions.declare_file("%s.%s.tidy" % (ctx.label.name, source.path)))
         ctx.actions.run_shell(
-            inputs = depset([source, ctx.file._config], transitive = [context.headers]),
+            inputs = depset([source, ctx.file._config, ctx.file._source_lines], transitive = [context.headers]),
             outputs = [stamps[-1]],
             tools = [ctx.file._clang_tidy],
             arguments = [ctx.file._clang_tidy.path, "--quiet", source.path, "--"] + _flags(ctx, context),
-            command = '"$@" >{0} 2>&1 || (cat {0}; false)'.format(stamps[-1].path),
+            command = '"$@" >{0} 2>&1 || (awk -f {1} {2} {0}; false)'.format(stamps[-1].path, ctx.file._source_lines.path, source.path),
             mnemonic = "ClangTidy",
             progress_message = "Linting " + source.path,
         )
@@ -44,6 +44,7 @@ clang_tidy = aspect(
     attrs = {
         "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
         "_clang_tidy": attr.label(default = "@test_environment//:clang-tidy", allow_single_file = True),
+        "_source_lines": attr.label(default = "//tools/build_defs:source_lines.awk", allow_single_file = True),
         "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
     },
     toolchains = use_cpp_toolchain(),
