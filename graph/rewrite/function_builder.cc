@@ -134,8 +134,8 @@ Values BuildWhile(Builder& b, const std::string& name, const Values& initial,
       });
   const FunctionRef body_function = BuildFunction(
       b, name + "_body", carries, [&](Builder& inner, const Values& values) {
-        Values next = Prepend({inner.Add(values[0], 1), values[1]},
-                              body(inner, Drop(kHidden, values)));
+        const Values own = body(inner, Drop(kHidden, values));
+        Values next = Prepend({inner.Add(values[0], 1), values[1]}, own);
         if (DTypesOf(next) != DTypesOf(values))
           inner.Fail(absl::InvalidArgumentError("its carries change type"));
         return next;
