@@ -11,11 +11,12 @@ hoist_library(
     name = "internal",
     srcs = [
         "blocks.cc",
-        "parallel.cc",
         "unary_chain.cc",
     ],
-    hdrs = glob(["*.h"]),
-    linkopts = ["-pthread"],
+    hdrs = [
+        "blocks.h",
+        "unary_chain.h",
+    ],
     # Highway includes it again for each target.
     textual_hdrs = ["blocks.cc"],
     visibility = [
@@ -23,7 +24,20 @@ hoist_library(
         "//tools/packaging:__pkg__",
     ],
     deps = [
+        ":parallel",
         "//kernels/math",
+        "@hoist_libraries//:absl",
+        "@hoist_libraries//:highway",
+    ],
+)
+
+hoist_library(
+    name = "parallel",
+    srcs = ["parallel.cc"],
+    hdrs = ["parallel.h"],
+    linkopts = ["-pthread"],
+    visibility = ["//kernels/rows:__pkg__"],
+    deps = [
         "@hoist_libraries//:absl",
         "@hoist_libraries//:highway",
     ],

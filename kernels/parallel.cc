@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cfenv>
 #include <cstddef>
@@ -47,13 +48,13 @@ void Share(SharedPool& pool, size_t first, size_t count, int helpers,
 
 }  // namespace
 
-int UsableCores() {
+int ThreadsWithin(int limit) {
   static const int kCores = [] {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores)
                                                             : 1;
   }();
-  return kCores;
+  return limit > 0 ? std::min(limit, kCores) : kCores;
 }
 
 void ParallelFor(size_t count, int helpers,

@@ -7,8 +7,9 @@
 
 namespace hoist {
 
-// The number of cores that this process may run on.
-int UsableCores();
+// The number of cores that this process may run on, or `limit` if that is
+// positive and lower.
+int ThreadsWithin(int limit);
 
 // Calls `work` once for each number below `count`, on this thread and on up to
 // `helpers` others. While those serve another caller, it goes on alone.

@@ -31,8 +31,7 @@ absl::Status ApplyOps(absl::Span<const uint8_t> ops, absl::Span<const T> input,
         "the input and the output overlap, but are not the same");
 
   const size_t threads = std::min<size_t>(
-      max_threads > 0 ? std::min(max_threads, UsableCores()) : UsableCores(),
-      input.size() * ops.size() / kWorkPerThread);
+      ThreadsWithin(max_threads), input.size() * ops.size() / kWorkPerThread);
   if (threads <= 1) {
     RunBlocks(ops, input.data(), output.data(), input.size());
     return absl::OkStatus();

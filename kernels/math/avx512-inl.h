@@ -61,9 +61,11 @@ class BestMath<float> : public Math<float> {
   static HWY_INLINE V Sqrt(V x) {
     const V inverse = ApproximateReciprocalSqrt(x);
     const V guess = x * inverse;
+    const V root = MulAdd(NegMulAdd(guess, guess, x), inverse * K(0.5), guess);
     // It is NaN for 0 and infinity, and the remainder of a tiny one underflows.
-    if (HWY_UNLIKELY(!AllTrue(D(), guess >= K(0x1p-40F)))) return hn::Sqrt(x);
-    return MulAdd(NegMulAdd(guess, guess, x), inverse * K(0.5), guess);
+    const auto is_usual = guess >= K(0x1p-40F);
+    if (HWY_LIKELY(AllTrue(D(), is_usual))) return root;
+    return IfThenElse(is_usual, root, hn::Sqrt(x));
   }
 
  private:

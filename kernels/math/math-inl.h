@@ -46,11 +46,11 @@ class Math {
  public:
   static HWY_INLINE V Abs(V x) { return hn::Abs(x); }
   static HWY_INLINE V Neg(V x) { return hn::Neg(x); }
-  static HWY_INLINE V Ceil(V x) { return hn::Ceil(x); }
-  static HWY_INLINE V Floor(V x) { return hn::Floor(x); }
+  static HWY_INLINE V Ceil(V x) { return Signed(hn::Ceil(x), x); }
+  static HWY_INLINE V Floor(V x) { return Signed(hn::Floor(x), x); }
   // Both take ties to the even neighbour.
-  static HWY_INLINE V Round(V x) { return hn::Round(x); }
-  static HWY_INLINE V Rint(V x) { return hn::Round(x); }
+  static HWY_INLINE V Round(V x) { return Signed(hn::Round(x), x); }
+  static HWY_INLINE V Rint(V x) { return Round(x); }
   static HWY_INLINE V Square(V x) { return x * x; }
   static HWY_INLINE V Reciprocal(V x) { return K(1) / x; }
   static HWY_INLINE V Inv(V x) { return Reciprocal(x); }
@@ -162,7 +162,7 @@ class Math {
                            [](T angle) { return std::tan(angle); });
   }
 
- private:
+ protected:
   static constexpr int kMantissaBits = Limits::digits - 1;
   // From here on, 1 is lost in the rounding of e^x.
   static constexpr T kOneIsLost = sizeof(T) == 4 ? 20 : 40;
@@ -170,6 +170,12 @@ class Math {
   static constexpr T kRounder = 3 * T{1LL << (kMantissaBits - 1)};
 
   static HWY_INLINE V K(T value) { return Set(D(), value); }
+
+  // Without an instruction for rounding, Highway loses the sign of a zero.
+  static HWY_INLINE V Signed(V rounded, V x) {
+    return HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4 ? rounded
+                                                  : CopySign(rounded, x);
+  }
 
   // Unlike Min() and Max(), these keep a NaN on every target.
   static HWY_INLINE V AtMost(V x, T limit) {

@@ -61,6 +61,16 @@ struct Constants<double> {
   static constexpr auto kCos = TaylorSeries<double, 8>(2, 2, -1, -1);
 };
 
+// erf(x) / x is the one over the other, in x^2, up to where erf(x) rounds to 1
+// in a float. It is a minimax fit, for a relative error of 1.9e-8.
+inline constexpr float kErfIsOne = 3.92f;
+inline constexpr std::array kErfAbove = {1.12837911f,     0.19040677f,
+                                         0.0527487621f,   0.00376563007f,
+                                         0.000284883106f, 2.0500861e-6f};
+inline constexpr std::array kErfBelow = {1.0f,           0.502076328f,
+                                         0.114109233f,   0.0149692427f,
+                                         0.00116253889f, 3.80917227e-5f};
+
 }  // namespace hoist
 
 #endif  // HOIST_KERNELS_MATH_POLYNOMIALS_H_

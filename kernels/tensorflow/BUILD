@@ -19,13 +19,45 @@ hoist_library(
 )
 
 hoist_library(
+    name = "runtime",
+    srcs = ["runtime.cc"],
+    hdrs = ["runtime.h"],
+    deps = [
+        ":c_api",
+        ":config",
+        "@hoist_libraries//:absl",
+    ],
+)
+
+hoist_library(
+    name = "unary_op",
+    srcs = ["unary_op.cc"],
+    hdrs = ["unary_op.h"],
+    deps = [
+        ":runtime",
+        "//kernels",
+    ],
+)
+
+hoist_library(
+    name = "row_op",
+    srcs = ["row_op.cc"],
+    hdrs = ["row_op.h"],
+    visibility = ["//python/native:__pkg__"],
+    deps = [
+        ":runtime",
+        "//kernels/rows",
+    ],
+)
+
+hoist_library(
     name = "plugin",
     srcs = ["plugin.cc"],
     visibility = ["//kernels:__pkg__"],
     deps = [
-        ":c_api",
-        ":config",
-        "//kernels",
+        ":row_op",
+        ":runtime",
+        ":unary_op",
     ],
     # Loading it registers the kernels.
     alwayslink = True,

@@ -19,16 +19,26 @@ struct Context;
 struct Graph;
 struct ImportOptions;
 struct KernelBuilder;
+struct OpBuilder;
 struct Operation;
 struct Session;
 struct SessionOptions;
+struct ShapeContext;
 struct Status;
 struct Tensor;
 
 // It has the numbers of absl::StatusCode.
 enum class Code : int { kOk = 0 };
 // It has those of proto::DataType.
-enum class DataType : int { kFloat = 1, kDouble = 2, kHalf = 19 };
+enum class DataType : int {
+  kFloat = 1,
+  kDouble = 2,
+  kInt32 = 3,
+  kUint8 = 4,
+  kInt64 = 9,
+  kBool = 10,
+  kHalf = 19
+};
 
 struct Buffer {
   const void* data;
@@ -59,6 +69,7 @@ using Owned = std::unique_ptr<T, void (*)(T*)>;
   X(TF_SetStatus, void(Status*, Code, const char*))                            \
   X(TF_NewBuffer, Buffer*())                                                   \
   X(TF_DeleteBuffer, void(Buffer*))                                            \
+  X(TF_TensorType, DataType(const Tensor*))                                    \
   X(TF_NumDims, int(const Tensor*))                                            \
   X(TF_Dim, int64_t(const Tensor*, int))                                       \
   X(TF_TensorData, void*(const Tensor*))                                       \
@@ -66,6 +77,14 @@ using Owned = std::unique_ptr<T, void (*)(T*)>;
   X(TF_DeleteTensor, void(Tensor*))
 
 #define HOIST_TF_KERNEL_FUNCTIONS(X)                                           \
+  X(TF_NewOpDefinitionBuilder, OpBuilder*(const char*))                        \
+  X(TF_OpDefinitionBuilderAddInput, void(OpBuilder*, const char*))             \
+  X(TF_OpDefinitionBuilderAddOutput, void(OpBuilder*, const char*))            \
+  X(TF_OpDefinitionBuilderAddAttr, void(OpBuilder*, const char*))              \
+  X(TF_OpDefinitionBuilderSetShapeInferenceFunction,                           \
+    void(OpBuilder*, void (*)(ShapeContext*, Status*)))                        \
+  X(TF_ShapeInferenceContextSetUnknownShape, void(ShapeContext*, Status*))     \
+  X(TF_RegisterOpDefinition, void(OpBuilder*, Status*))                        \
   X(TF_NewKernelBuilder,                                                       \
     KernelBuilder*(const char*, const char*, void* (*)(Construction*),         \
                    void (*)(void*, Context*), void (*)(void*)))                \
@@ -75,6 +94,8 @@ using Owned = std::unique_ptr<T, void (*)(T*)>;
   X(TF_RegisterKernelBuilder, void(const char*, KernelBuilder*, Status*))      \
   X(TF_OpKernelConstruction_GetAttrSize,                                       \
     void(Construction*, const char*, int32_t*, int32_t*, Status*))             \
+  X(TF_OpKernelConstruction_GetAttrString,                                     \
+    void(Construction*, const char*, char*, size_t, Status*))                  \
   X(TF_OpKernelConstruction_GetAttrStringList,                                 \
     void(Construction*, const char*, char**, size_t*, int, void*, size_t,      \
          Status*))                                                             \
@@ -82,6 +103,11 @@ using Owned = std::unique_ptr<T, void (*)(T*)>;
   X(TF_StepId, int64_t(Context*))                                              \
   X(TF_GetSerializedConfigProto, void(Context*, Buffer*, Status*))             \
   X(TF_GetInput, void(Context*, int, Tensor**, Status*))                       \
+  X(TF_NumInputs, int(Context*))                                               \
+  X(TF_NumOutputs, int(Context*))                                              \
+  X(TF_ExpectedOutputDataType, DataType(Context*, int))                        \
+  X(TF_AllocateOutput,                                                         \
+    Tensor*(Context*, int, DataType, const int64_t*, int, size_t, Status*))    \
   X(TF_ForwardInputOrAllocateOutput,                                           \
     Tensor*(Context*, const int*, int, int, const int64_t*, int, int*,         \
             Status*))                                                          \
@@ -108,7 +134,6 @@ using Owned = std::unique_ptr<T, void (*)(T*)>;
          const Output*, Tensor**, int, const Operation* const*, int, Buffer*,  \
          Status*))                                                             \
   X(TF_AllocateTensor, Tensor*(DataType, const int64_t*, int, size_t))         \
-  X(TF_TensorType, DataType(const Tensor*))                                    \
   X(TF_TensorByteSize, size_t(const Tensor*))                                  \
   X(TF_StringInit, void(String*))                                              \
   X(TF_StringAssignView, void(String*, const char*, size_t))                   \

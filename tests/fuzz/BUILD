@@ -20,6 +20,12 @@ hoist_fuzzer(
     ],
 )
 
+hoist_fuzzer(
+    name = "programs_fuzzer",
+    srcs = ["programs_fuzzer.cc"],
+    deps = ["//kernels/rows"],
+)
+
 hoist_test(
     name = "findings_test",
     srcs = ["findings_test.cc"],

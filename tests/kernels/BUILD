@@ -24,6 +24,7 @@ hoist_test(
     deps = [
         ":accuracy",
         "//kernels:internal",
+        "//kernels/rows",
         "//kernels/tensorflow:c_api",
         "//kernels/tensorflow:config",
         "@tensorflow_headers",

@@ -8,6 +8,7 @@
 #include "gtest/gtest.h"
 #include "tensorflow/c/c_api.h"
 #include "tensorflow/c/kernels.h"
+#include "tensorflow/c/ops.h"
 
 namespace hoist::tf {
 namespace {
@@ -34,10 +35,12 @@ STANDS_FOR(DataType, TF_DataType);
 STANDS_FOR(Graph, TF_Graph);
 STANDS_FOR(ImportOptions, TF_ImportGraphDefOptions);
 STANDS_FOR(KernelBuilder, TF_KernelBuilder);
+STANDS_FOR(OpBuilder, TF_OpDefinitionBuilder);
 STANDS_FOR(Operation, TF_Operation);
 STANDS_FOR(Output, TF_Output);
 STANDS_FOR(Session, TF_Session);
 STANDS_FOR(SessionOptions, TF_SessionOptions);
+STANDS_FOR(ShapeContext, TF_ShapeInferenceContext);
 STANDS_FOR(Status, TF_Status);
 STANDS_FOR(String, TF_TString);
 STANDS_FOR(Tensor, TF_Tensor);
@@ -61,6 +64,10 @@ TEST(CApiTest, StructsAndEnumsHaveTheirLayout) {
   EXPECT_EQ(static_cast<TF_Code>(Code::kOk), TF_OK);
   EXPECT_EQ(static_cast<TF_DataType>(DataType::kFloat), TF_FLOAT);
   EXPECT_EQ(static_cast<TF_DataType>(DataType::kDouble), TF_DOUBLE);
+  EXPECT_EQ(static_cast<TF_DataType>(DataType::kInt32), TF_INT32);
+  EXPECT_EQ(static_cast<TF_DataType>(DataType::kUint8), TF_UINT8);
+  EXPECT_EQ(static_cast<TF_DataType>(DataType::kInt64), TF_INT64);
+  EXPECT_EQ(static_cast<TF_DataType>(DataType::kBool), TF_BOOL);
   EXPECT_EQ(static_cast<TF_DataType>(DataType::kHalf), TF_HALF);
 }
 

@@ -1,6 +1,5 @@
 """The plug-in against TensorFlow's own kernels."""
 
-import pathlib
 import subprocess
 import sys
 
@@ -9,14 +8,11 @@ import pytest
 import tensorflow as tf
 from tensorflow.python.framework import kernels
 
-from tests.support import running
+from tests.support import plugin, running
 
-PLUGIN = str(pathlib.Path("kernels/libhoist_tf_kernels.so").resolve())
 OPS = """Abs Acos Acosh Asin Asinh Atan Atanh Ceil Cos Cosh Elu Exp Expm1 Floor Inv Log Log1p
 Neg Reciprocal Relu Relu6 Rint Round Rsqrt Selu Sigmoid Sin Sinh Sqrt Square Tan Tanh""".split()  # noqa: SIM905
 SPECIAL = [0, 0.5, 1, 1.5, 2.5, 6, 11, 87, 100, 1e3, 6e4, 1e7, 1e30, np.inf, np.nan]
-
-tf.load_library(PLUGIN)
 
 
 def composition(x, ops):
@@ -113,6 +109,6 @@ print(len(os.listdir("/proc/self/task")) - before, min(len(os.sched_getaffinity(
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_follows_the_thread_setting_in_chains_that_grappler_fuses(threads):
-    command = [sys.executable, "-c", COUNT_NEW_THREADS, PLUGIN, str(threads)]
+    command = [sys.executable, "-c", COUNT_NEW_THREADS, plugin.PATH, str(threads)]
     started, possible = map(int, subprocess.check_output(command).split())
     assert started == (0 if threads == 1 else possible)

@@ -1,0 +1,9 @@
+#ifndef HOIST_KERNELS_ROWS_LOOPS_TARGETS_H_
+#define HOIST_KERNELS_ROWS_LOOPS_TARGETS_H_
+
+// AVX-512, AVX2 and NEON remain, and the baseline.
+#define HWY_DISABLED_TARGETS                                             \
+  (HWY_AVX10_2 | HWY_AVX3_SPR | HWY_AVX3_ZEN4 | HWY_AVX3_DL | HWY_SSE4 | \
+   HWY_SSSE3 | HWY_ALL_SVE | HWY_NEON_BF16)
+
+#endif  // HOIST_KERNELS_ROWS_LOOPS_TARGETS_H_
