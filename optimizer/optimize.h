@@ -83,6 +83,11 @@ struct OptimizeOptions {
   // Converters for such ops, or in the place of Hoist's own.
   ConverterRegistry custom_converters;
   std::vector<CustomPass> custom_passes;
+
+  // What the result is to run on: stock "tensorflow", or "hoist", which is
+  // TensorFlow with Hoist's plug-in. There maps become row programs, which are
+  // faster, run only on a CPU and have no gradient.
+  std::string target = "tensorflow";
 };
 
 // Rewrites the loops in a graph and in its functions as batched ops. A loop

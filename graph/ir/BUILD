@@ -4,6 +4,7 @@ load("//tools/build_defs:cc.bzl", "hoist_room")
 hoist_room(
     name = "ir",
     visibility = [
+        "//compiler:__subpackages__",
         "//converters:__subpackages__",
         "//graph:__subpackages__",
         "//optimizer:__subpackages__",

@@ -56,6 +56,15 @@ std::optional<std::vector<Result>> ReadIntegers(
   }
 }
 
+template <typename T, typename Field>
+std::optional<std::string> Pack(const proto::TensorProto& tensor,
+                                const Field& listed, int count) {
+  const auto elements = Read<T, T>(tensor, listed, count);
+  if (!elements) return std::nullopt;
+  return std::string(reinterpret_cast<const char*>(elements->data()),
+                     count * sizeof(T));
+}
+
 }  // namespace
 
 AttrValue IntegerTensor(DType dtype, const Shape& shape,
@@ -134,6 +143,37 @@ std::optional<double> SingleNumber(const AttrValue& tensor) {
           ? Read<double, double>(message, message.double_val(), 1)
           : ReadIntegers<double>(message, 1);
   return elements ? std::optional(elements->front()) : std::nullopt;
+}
+
+std::optional<std::string> SingleString(const AttrValue& tensor) {
+  const proto::TensorProto& message = tensor.message().tensor();
+  if (message.dtype() != proto::DT_STRING || message.string_val_size() != 1 ||
+      TypeOfTensor(tensor).shape.NumElements() != 1)
+    return std::nullopt;
+  return message.string_val(0);
+}
+
+std::optional<std::string> PackedElements(const AttrValue& tensor) {
+  const proto::TensorProto& message = tensor.message().tensor();
+  const auto count =
+      static_cast<int>(TypeOfTensor(tensor).shape.NumElements().value());
+  if (count < 0) return std::nullopt;
+  switch (message.dtype()) {
+    case proto::DT_FLOAT:
+      return Pack<float>(message, message.float_val(), count);
+    case proto::DT_DOUBLE:
+      return Pack<double>(message, message.double_val(), count);
+    case proto::DT_INT32:
+      return Pack<int32_t>(message, message.int_val(), count);
+    case proto::DT_INT64:
+      return Pack<int64_t>(message, message.int64_val(), count);
+    case proto::DT_UINT8:
+      return Pack<uint8_t>(message, message.int_val(), count);
+    case proto::DT_BOOL:
+      return Pack<uint8_t>(message, message.bool_val(), count);
+    default:
+      return std::nullopt;
+  }
 }
 
 }  // namespace hoist

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "absl/types/span.h"
@@ -24,6 +25,13 @@ TensorType TypeOfTensor(const AttrValue& tensor);
 
 // The value of a float, double, int32 or int64 tensor that has one element.
 std::optional<double> SingleNumber(const AttrValue& tensor);
+
+// The value of a string tensor that has one element.
+std::optional<std::string> SingleString(const AttrValue& tensor);
+
+// The bytes of all elements of a float, double, int32, int64, uint8 or bool
+// tensor, of which there must be a modest number.
+std::optional<std::string> PackedElements(const AttrValue& tensor);
 
 }  // namespace hoist
 

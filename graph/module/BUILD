@@ -4,6 +4,7 @@ load("//tools/build_defs:cc.bzl", "hoist_room")
 hoist_room(
     name = "module",
     visibility = [
+        "//compiler:__subpackages__",
         "//converters:__subpackages__",
         "//graph/analysis:__pkg__",
         "//graph/rewrite:__pkg__",

@@ -13,6 +13,7 @@
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/module/export.h"
 #include "hoist/graph/module/import.h"
+#include "hoist/graph/ops/hoist_ops.h"
 #include "hoist/graph/ops/tensorflow_ops.h"
 #include "hoist/graph/target/target.h"
 #include "hoist/proto/graph.pb.h"
@@ -162,8 +163,8 @@ void Module::WriteBack(proto::GraphDef& def) && {
 const OpSignature& Module::Op(std::string_view name) {
   std::unique_ptr<OpSignature>& op = ops_[name];
   if (op == nullptr) {
-    op = std::make_unique<OpSignature>(
-        TensorFlowOp(name).value_or(OpSignature{std::string(name)}));
+    op = std::make_unique<OpSignature>(TensorFlowOp(name).value_or(
+        HoistOp(name).value_or(OpSignature{std::string(name)})));
   }
   return *op;
 }

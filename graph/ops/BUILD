@@ -14,6 +14,7 @@ hoist_room(
     name = "ops",
     generated_hdrs = ["tensorflow_ops.inc"],
     visibility = [
+        "//compiler:__subpackages__",
         "//converters:__subpackages__",
         "//graph:__subpackages__",
         "//optimizer:__subpackages__",

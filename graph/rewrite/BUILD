@@ -4,6 +4,7 @@ load("//tools/build_defs:cc.bzl", "hoist_room")
 hoist_room(
     name = "rewrite",
     visibility = [
+        "//compiler:__subpackages__",
         "//converters:__subpackages__",
         "//graph:__pkg__",
         "//graph/v1:__pkg__",

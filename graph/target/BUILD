@@ -4,10 +4,12 @@ load("//tools/build_defs:cc.bzl", "hoist_room")
 hoist_room(
     name = "target",
     visibility = [
+        "//compiler:__subpackages__",
         "//converters:__subpackages__",
         "//graph/module:__pkg__",
         "//graph/rewrite:__pkg__",
         "//optimizer:__subpackages__",
+        "//tools/cli:__pkg__",
         "//vectorization:__subpackages__",
     ],
     deps = [

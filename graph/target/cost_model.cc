@@ -47,4 +47,15 @@ bool CostModel::MasksLoop(double work, double moved) const {
   return work <= passes_of_compaction_ * moved;
 }
 
+// The arithmetic itself takes as long in either, but for idle lanes.
+bool CostModel::CompilesRegion(Dim rows, double work,
+                               const ProgramCost& program) const {
+  const double count = rows.known() ? rows.value() : usual_rows_;
+  const double arithmetic = (program.cycles - program.transfer_cycles) / 16;
+  return cycles_per_program_ + program.setup_cycles +
+             std::ceil(count / 16) * program.cycles <
+         cycles_per_start_ * program.steps +
+             count * (work * cycles_per_element_ + arithmetic);
+}
+
 }  // namespace hoist

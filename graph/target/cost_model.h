@@ -53,6 +53,50 @@ class CostModel {
   int64_t longest_shuffle() const { return longest_shuffle_; }
   int64_t most_stateless_draws() const { return most_stateless_draws_; }
 
+  // Whether a row program beats batched ops that do `work`.
+  struct ProgramCost {
+    double steps;
+    // For 16 rows, of which `transfer_cycles` only move them; and once.
+    double cycles;
+    double transfer_cycles;
+    double setup_cycles;
+  };
+  bool CompilesRegion(Dim rows, double work, const ProgramCost& program) const;
+
+  // Whether it does so many multiplications for a row, or solves a system of
+  // that size, faster than TensorFlow's kernel.
+  bool CompilesProduct(int64_t multiplications) const {
+    return multiplications <= largest_compiled_product_;
+  }
+  bool CompilesSolver(int64_t size) const {
+    return size <= largest_compiled_system_;
+  }
+
+  // Whether so many batched ops are worth trying as a row program.
+  bool Fuses(int64_t ops) const { return ops >= fewest_fused_ops_; }
+
+  // Whether it had better spell out an operand that broadcasts, in runs of that
+  // length, than take each run for a row.
+  bool StagesRuns(Dim length) const {
+    return !length.known() || length.value() >= shortest_staged_run_;
+  }
+
+  // Whether it gets a copy of the constant, and not an input.
+  bool StoresInProgram(const TensorType& constant) const {
+    return Size(constant) <= largest_compiled_product_;
+  }
+
+  // Whether work that is the same for all rows is done in each of its tiles,
+  // and not by an op before it.
+  bool RepeatsInEachTile(double cycles) const {
+    return cycles <= most_repeated_cycles_;
+  }
+
+  // Whether 16 rows of so many words stay in the second-level cache; and the
+  // most elements that one value may have there.
+  bool FitsInTile(int64_t words) const { return words <= 3 * most_cells_; }
+  int64_t most_compiled_cells() const { return most_cells_; }
+
  private:
   // Stands for a size that is not known.
   double usual_size_ = 64;
@@ -77,6 +121,21 @@ class CostModel {
   int64_t longest_unique_ = 128;
   int64_t longest_shuffle_ = 256;
   int64_t most_stateless_draws_ = 1024;
+  // Stands for a batch size that is not known.
+  double usual_rows_ = 1024;
+  // To start one of TensorFlow's kernels, and to take an element through
+  // memory for it.
+  double cycles_per_start_ = 2000;
+  double cycles_per_element_ = 0.35;
+  // It goes through the C API.
+  double cycles_per_program_ = 4000;
+  int64_t largest_compiled_product_ = 1 << 16;
+  int64_t largest_compiled_system_ = 16;
+  double most_repeated_cycles_ = 256;
+  int64_t most_cells_ = 8192;
+  // Entering and leaving a tile costs about as much as two ops.
+  int64_t fewest_fused_ops_ = 3;
+  int64_t shortest_staged_run_ = 64;
 };
 
 }  // namespace hoist

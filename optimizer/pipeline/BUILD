@@ -7,6 +7,7 @@ hoist_room(
         "//benchmarks:__pkg__",
         "//optimizer:__pkg__",
         "//optimizer/formats:__pkg__",
+        "//python/native:__pkg__",
         "//tools:__subpackages__",
     ],
     deps = [
@@ -14,6 +15,7 @@ hoist_room(
         "//graph/ir",
         "//graph/module",
         "//graph/ops",
+        "//graph/target",
         "//optimizer:interface",
         "//optimizer/passes",
         "//optimizer/passes/cleanup",

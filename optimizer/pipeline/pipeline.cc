@@ -14,6 +14,7 @@
 #include "hoist/graph/module/forwarding.h"
 #include "hoist/graph/module/validate.h"
 #include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/target/target.h"
 #include "hoist/optimizer/passes/cleanup/passes.h"
 #include "hoist/optimizer/passes/cpu/passes.h"
 #include "hoist/optimizer/passes/hoisting/passes.h"
@@ -48,8 +49,15 @@ constexpr Pass kPasses[] = {
     {"tighten_loops",
      "Takes invariant work and unused carries out of batched loops.",
      TightenLoops},
+    {"time_row_programs",
+     "Lets TensorFlow cancel the row programs that may loop for long.",
+     TimeRowPrograms},
     {"common_nodes", "Merges hoisted nodes that compute the same.",
      MergeCommonNodes},
+    {"fuse_row_programs",
+     "Under the target hoist, makes row programs of pointwise and last-axis "
+     "ops.",
+     FuseRowPrograms},
     {"dead_nodes", "Removes the nodes that no fetched node needs.",
      RemoveDeadNodes},
     {"fuse_unary_ops",
@@ -134,8 +142,10 @@ class Pipeline {
 
  private:
   absl::Status Import() {
+    HOIST_ASSIGN_OR_RETURN(const Target* target,
+                           Target::Named(options_.target));
     HOIST_ASSIGN_OR_RETURN(module_, Module::Import(graph_, &options_.custom_ops,
-                                                   scope_.functions));
+                                                   scope_.functions, *target));
     sources_.emplace(graph_, scope_.debug_info != nullptr
                                  ? *scope_.debug_info
                                  : graph_.debug_info());

@@ -36,14 +36,19 @@ std::string ToJson(const Report& report) {
                                            : "hoisted");
     entry.set_sequential(loop.is_sequential);
     Explain(loop, entry);
-    for (const HoistedNode& node : loop.hoisted)
-      Identify(node, *entry.add_hoisted());
+    for (const HoistedNode& node : loop.hoisted) {
+      proto::Report::Node& hoisted = Identify(node, *entry.add_hoisted());
+      if (node.is_compiled) hoisted.set_compiled(true);
+      if (!node.reason.empty()) hoisted.set_reason(node.reason);
+    }
     for (const LeftoverNode& node : loop.left) {
       proto::Report::Node& left = Identify(node, *entry.add_left());
       left.set_cause(node.is_cause);
       Explain(node, left);
     }
   }
+  for (const HoistedNode& node : report.fused)
+    Identify(node, *message.mutable_fused()->add_nodes());
   google::protobuf::json::PrintOptions options;
   options.add_whitespace = true;
   options.always_print_fields_with_no_presence = true;

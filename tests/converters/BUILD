@@ -3,7 +3,10 @@ load("//tools/build_defs:python.bzl", "python_tests")
 filegroup(
     name = "cases",
     srcs = glob(["**/*.py"]),
-    visibility = ["//tests/graph:__pkg__"],
+    visibility = [
+        "//tests/compiler:__pkg__",
+        "//tests/graph:__pkg__",
+    ],
 )
 
 # In parts of about equal time.

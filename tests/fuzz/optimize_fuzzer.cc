@@ -23,7 +23,8 @@ OptimizeOptions OptionsFor(const proto::GraphDef& graph) {
   OptimizeOptions options{.batch_seeded_random = bit(4),
                           .leftover_map_defun = bit(5),
                           .max_batch = bit(6) ? 2 : 0,
-                          .draw = bit(7)};
+                          .draw = bit(7),
+                          .target = bit(10) ? "hoist" : "tensorflow"};
   if (bit(8)) options.passes.emplace_back("fuse_unary_ops");
   if (bit(9) && !graph.library().function().empty())
     options.batch_functions = {
@@ -63,7 +64,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size,
   hoist::proto::GraphDef graph;
   if (!graph.ParseFromArray(data, static_cast<int>(size))) graph.Clear();
   if (dice.OneIn(12))
-    graph.mutable_versions()->set_min_consumer(dice.Below(1024));
+    graph.mutable_versions()->set_min_consumer(dice.Below(2048));
   if (dice.OneIn(3) || !hoist::MutateNode(dice, graph))
     hoist::MutateField(dice, graph);
   return graph.SerializeToArray(data, static_cast<int>(max_size))

@@ -30,4 +30,4 @@ cmake -S "$root/tests/linking/cmake" -B project -G Ninja -DCMAKE_CXX_COMPILER=g+
   -DCMAKE_PREFIX_PATH="$PWD/moved" -DTENSORFLOW="$test"
 cmake --build project
 project/custom_converter
-project/with_tensorflow "$root/examples/normalize.pbtxt"
+project/with_tensorflow "$root/examples/normalize.pbtxt" moved/lib/libhoist_tf_kernels.so

@@ -1,6 +1,6 @@
 load("//tools/build_defs:python.bzl", "python_program", "python_tests")
 
-python_tests()
+python_tests(data = ["//kernels:libhoist_tf_kernels.so"])
 
 # The long run: tools/bazel run //tests/random_bodies:campaign -- --count=20000
 python_program(
@@ -9,5 +9,8 @@ python_program(
     data = glob(
         ["*.py"],
         exclude = ["campaign.py"],
-    ) + ["//tests/support:python"],
+    ) + [
+        "//kernels:libhoist_tf_kernels.so",
+        "//tests/support:python",
+    ],
 )

@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from tests.random_bodies import generator, scope
-from tests.support import running, tool
+from tests.support import plugin, running, tool
 
 
 def add_gradients(graph, outputs, inputs):
@@ -45,7 +45,7 @@ class Trial:
             ]
             body = generator.make_body(seed, self.inputs[4], draws)
             self.outputs = [tf.identity(y) for y in self._map(body, self.inputs[:4])]
-        self.original = self.graph.as_graph_def()
+        self.original, self.flags = self.graph.as_graph_def(), flags
         self.rewritten, self.summary = tool.optimize(self.original, *flags)
         again = tool.optimize(self.rewritten, *flags)[0]
         assert again == self.rewritten, "a second run changes the graph"
@@ -54,6 +54,8 @@ class Trial:
         self.batches = [draw(rows) for rows in sizes if rows > 0 or has_shapes]
         # Some of XLA's faults show for few inputs, and a further one costs little.
         self.xla_batches = [self.batches[0], *(draw(sizes[0]) for _ in range(9 * self.tries_xla))]
+        # More than one vector of a row program.
+        self.many_rows = draw(19)
 
     def _map(self, body, arguments):
         if self.form == "map_defun":
@@ -117,6 +119,22 @@ class Trial:
         is_whole = "left in a loop" not in self.summary and "left as it is" not in self.summary
         return f"{self.form}, {'fully hoisted' if is_whole else 'with a loop left'}{remark}"
 
+    def compare_row_programs(self):
+        compiled, _ = tool.optimize(self.original, *self.flags, "--target=hoist")
+        if not tool.count_ops(compiled, "HoistRows", "HoistTimedRows"):
+            return "no row program"
+        if self.shapes != "static":
+            self.batches.append(self.many_rows)
+        try:
+            expected = self.run(self.graph, grappler=False, differentiate=False)
+        except tf.errors.UnimplementedError:
+            return "the original is past a kernel's limits"
+        for target in plugin.TARGETS:
+            with plugin.simd(target):
+                actual = self.run_anew(compiled, grappler=False, differentiate=False)
+            self.assert_same(actual, expected, f"row programs, {target}")
+        return "row programs agree"
+
     def compiled(self, graph_def):
         names = ([t.name for t in tensors] for tensors in (self.inputs, self.outputs))
         function = running.compiled(running.renamed(graph_def), *names)
@@ -156,5 +174,5 @@ class Trial:
 def compare(seed, on_step=lambda step: None):
     """Raises if the rewrite differs, and otherwise says what kinds of case this was."""
     trial = Trial(seed)
-    kinds = [trial.compare_in_tensorflow()]
+    kinds = [trial.compare_in_tensorflow(), trial.compare_row_programs()]
     return [*kinds, trial.compare_in_xla(on_step)] if trial.tries_xla else kinds

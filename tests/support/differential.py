@@ -93,7 +93,7 @@ def _value(entry):
     return as_array(entry.value if isinstance(entry, Batched | Uniform | Constant) else entry)
 
 
-def _variants(case):
+def variants_of(case):
     free = [i for i, x in enumerate(case.inputs) if not isinstance(x, Batched | Uniform | Constant)]
     always = [i for i, x in enumerate(case.inputs) if isinstance(x, Batched)]
     sizes = range(len(free) + 1) if len(free) <= 3 else (0, 1, len(free))
@@ -126,7 +126,7 @@ def _assert_covers(case):
         assert found.issuperset(case.covers), "the body lacks an op that the case claims to cover"
 
 
-def _add_loop(case, variant):
+def add_loop(case, variant):
     for i, entry in enumerate(case.inputs):
         value = _value(entry)
         is_known = variant.shapes in ("static", "batch")
@@ -146,7 +146,7 @@ def _add_loop(case, variant):
     variant.outputs = [tf.identity(y) for y in loop(per_row, arguments, variant.name)]
 
 
-def _feeds(inputs, variants, selection):
+def feeds_of(inputs, variants, selection):
     feeds = {}
     for variant in variants:
         for i, (entry, tensor) in enumerate(zip(inputs, variant.inputs, strict=True)):
@@ -160,7 +160,7 @@ def _feeds(inputs, variants, selection):
     return feeds
 
 
-def _fetches(variants):
+def fetches_of(variants):
     return {variant.name: [y.name for y in variant.outputs] for variant in variants}
 
 
@@ -213,17 +213,25 @@ def _add_gradients(case, variant, graph):
         ), expected
 
 
-def _compare(actual, expected, what, exact=False):
+def compare(actual, expected, what, exact=False):
     for name, values in expected.items():
         for i, (got, want) in enumerate(zip(actual[name], values, strict=True)):
             running.assert_same(got, want, f"{what} {i} of {name}", exact)
 
 
+def assert_rejects(case, variants, rejected, session):
+    variant = max(variants, key=lambda v: len(v.batched))
+    bad = dict(zip(variant.batched, rejected, strict=True))
+    feeds = feeds_of([bad.get(i, x) for i, x in enumerate(case.inputs)], [variant], slice(None))
+    with pytest.raises(tf.errors.OpError):
+        session.run(fetches_of([variant]), feeds)
+
+
 def check(case):
-    variants = _variants(case)
+    variants = variants_of(case)
     with tf.Graph().as_default() as original:
         for variant in variants:
-            _add_loop(case, variant)
+            add_loop(case, variant)
     rewritten, summary = tool.optimize(original.as_graph_def())
     _check_summary(case, variants, rewritten, summary)
     assert tool.optimize(rewritten)[0] == rewritten, "a second run changes the graph"
@@ -247,27 +255,21 @@ def check(case):
             (slice(-1, None), variants),
             (slice(0), sized),
         ]:
-            feeds = _feeds(case.inputs, chosen, selection)
-            expected = before.run(_fetches(chosen), feeds)
-            _compare(
-                after.run(_fetches(chosen), feeds),
+            feeds = feeds_of(case.inputs, chosen, selection)
+            expected = before.run(fetches_of(chosen), feeds)
+            compare(
+                after.run(fetches_of(chosen), feeds),
                 expected,
                 f"rows {selection}: output",
                 case.exact,
             )
         if any(actual for actual, _ in gradients.values()):
-            values = after.run(gradients, _feeds(case.inputs, hoisted, slice(None)))
-            _compare(
+            values = after.run(gradients, feeds_of(case.inputs, hoisted, slice(None)))
+            compare(
                 {k: v[0] for k, v in values.items()},
                 {k: v[1] for k, v in values.items()},
                 "gradient",
             )
         for rejected in case.rejects:
-            variant = max(hoisted or variants[:1], key=lambda v: len(v.batched))
-            bad = dict(zip(variant.batched, rejected, strict=True))
-            feeds = _feeds(
-                [bad.get(i, x) for i, x in enumerate(case.inputs)], [variant], slice(None)
-            )
             for session in (before, after):
-                with pytest.raises(tf.errors.OpError):
-                    session.run(_fetches([variant]), feeds)
+                assert_rejects(case, hoisted or variants[:1], rejected, session)

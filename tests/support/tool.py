@@ -17,13 +17,16 @@ def run(*flags, stdin=b"", **options):
     return subprocess.run(command, input=stdin, capture_output=True, timeout=120, **options)
 
 
+def _save(seed, folder):
+    pathlib.Path(folder, hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+
+
 def _save_seeds(graph_def, folder):
     """For the fuzzer, which is the faster the smaller they are: a few loops, each by itself."""
     loops = [node.name for node in graph_def.node if node.op in LOOPS]
     for fetch in {*loops[::4], *loops[-1:]} or {""}:
         flags = ["--passes=dead_nodes", f"--fetch={fetch}"]
-        seed = run(*STREAMS, *flags, stdin=graph_def.SerializeToString()).stdout
-        pathlib.Path(folder, hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+        _save(run(*STREAMS, *flags, stdin=graph_def.SerializeToString()).stdout, folder)
 
 
 def optimize(graph_def, *flags):
@@ -32,7 +35,12 @@ def optimize(graph_def, *flags):
         _save_seeds(graph_def, folder)
     done = run(*STREAMS, *flags, stdin=graph_def.SerializeToString(deterministic=True))
     assert done.returncode == 0, done.stderr.decode()
-    return graph_pb2.GraphDef.FromString(done.stdout), done.stderr.decode()
+    rewritten = graph_pb2.GraphDef.FromString(done.stdout)
+    if folder := os.environ.get("HOIST_PROGRAM_SEEDS"):
+        for node in nodes_in(rewritten):
+            if "program" in node.attr:
+                _save(node.attr["program"].s, folder)
+    return rewritten, done.stderr.decode()
 
 
 def nodes_in(graph_def):

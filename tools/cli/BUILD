@@ -9,6 +9,7 @@ hoist_room(
     deps = [
         "//graph/io",
         "//graph/ir",
+        "//graph/target",
         "//optimizer",
         "//optimizer/formats",
         "//optimizer/pipeline",

@@ -23,6 +23,7 @@
 #include "hoist/graph/io/files.h"
 #include "hoist/graph/io/text.h"
 #include "hoist/graph/ir/status_macros.h"
+#include "hoist/graph/target/target.h"
 #include "hoist/optimizer/formats/saved_model.h"
 #include "hoist/optimizer/optimize.h"
 #include "hoist/optimizer/pipeline/catalog.h"
@@ -52,6 +53,8 @@ ABSL_FLAG(std::vector<std::string>, passes, {"default"}, "");
 ABSL_FLAG(std::vector<std::string>, fetch, {}, "");
 ABSL_FLAG(std::string, op_defs, "", "");
 ABSL_FLAG(bool, batch_seeded_random, false, "");
+ABSL_FLAG(std::string, target, "tensorflow", "");
+ABSL_FLAG(std::string, plugin, "", "");
 ABSL_FLAG(std::string, leftover, "auto", "");
 ABSL_FLAG(int, max_batch, 0, "");
 ABSL_FLAG(std::string, batch_function, "", "");
@@ -85,6 +88,8 @@ Input and output
   --op_defs=FILE         An OpList with the signatures of custom ops.
 
 The rewrite
+  --target=hoist         Compile maps into row programs: faster, but they need
+                         Hoist's plug-in and a CPU, and have no gradient.
   --passes=a,b           The passes to run. "--passes=" runs none.
   --fetch=a,b            The nodes that must survive. By default, every node
                          that nothing consumes.
@@ -103,6 +108,7 @@ Seeing and checking the result
   --verify               Run both graphs in TensorFlow, and compare them.
   --feed NAME=FILE.npy   An input for --verify. May be repeated.
   --tensorflow=PATH      libtensorflow_cc.so.2, or the folder that has it.
+  --plugin=FILE          libhoist_tf_kernels.so, to verify row programs.
 
 Information
   --list_passes, --list_ops, --version, --help
@@ -140,7 +146,9 @@ absl::StatusOr<OptimizeOptions> OptionsFromFlags() {
       .batch_seeded_random = absl::GetFlag(FLAGS_batch_seeded_random),
       .leftover_map_defun = absl::GetFlag(FLAGS_leftover) == "map_defun",
       .max_batch = absl::GetFlag(FLAGS_max_batch),
-      .draw = !absl::GetFlag(FLAGS_dot).empty()};
+      .draw = !absl::GetFlag(FLAGS_dot).empty(),
+      .target = absl::GetFlag(FLAGS_target)};
+  HOIST_RETURN_IF_ERROR(Target::Named(options.target).status());
   if (const std::string kind = absl::GetFlag(FLAGS_leftover);
       kind != "map_defun" && kind != "auto")
     return absl::InvalidArgumentError(
@@ -161,7 +169,8 @@ RunPaths PathsFromFlags() {
   RunPaths paths{.input = absl::GetFlag(FLAGS_input),
                  .output = absl::GetFlag(FLAGS_output),
                  .sources = {{"--op_defs", absl::GetFlag(FLAGS_op_defs)},
-                             {"--tensorflow", absl::GetFlag(FLAGS_tensorflow)}},
+                             {"--tensorflow", absl::GetFlag(FLAGS_tensorflow)},
+                             {"--plugin", absl::GetFlag(FLAGS_plugin)}},
                  .results = {{"--report", absl::GetFlag(FLAGS_report)},
                              {"--dot", absl::GetFlag(FLAGS_dot)}}};
   for (const std::string& feed : FeedFlags())
@@ -196,6 +205,13 @@ class Command {
                              Verifier::Create(absl::GetFlag(FLAGS_tensorflow),
                                               FeedFlags(), verifier_log_));
       verifier_.emplace(std::move(verifier));
+      if (const std::string plugin = absl::GetFlag(FLAGS_plugin);
+          !plugin.empty()) {
+        HOIST_RETURN_IF_ERROR(TensorFlow::LoadPlugin(plugin));
+      } else if (options_.target == "hoist") {
+        return absl::InvalidArgumentError(
+            "--verify with --target=hoist needs --plugin");
+      }
     } else if (!FeedFlags().empty()) {
       return absl::InvalidArgumentError("--feed needs --verify");
     }

@@ -44,8 +44,11 @@ void AddToReport(const BatchedFunction& function, LoopReport& report) {
     }
     for (const Node* node : next.hoisted) {
       if (i == 0 || reported.emplace(next.source.name, node->name).second) {
+        const auto why = next.not_compiled.find(node);
         report.hoisted.push_back(
-            {node->name, node->op->name, next.source.name});
+            {node->name, node->op->name, next.source.name,
+             next.compiled.contains(node),
+             why != next.not_compiled.end() ? why->second : ""});
       }
     }
     for (const BatchedFunction* callee : next.callees) {

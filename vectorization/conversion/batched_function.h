@@ -7,6 +7,8 @@
 #include <optional>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/types/span.h"
 #include "hoist/graph/ir/graph.h"
 #include "hoist/graph/rewrite/builder.h"
@@ -37,6 +39,8 @@ struct BatchRequest {
   LoopKind origin = LoopKind::kMapDefun;
   // If not 0, the map runs its body on chunks of at most this many rows.
   int chunk_rows = 0;
+  // Whether it is the body of a map that may run on a CPU.
+  bool may_compile = false;
 };
 
 struct BatchedFunction {
@@ -59,6 +63,9 @@ struct BatchedFunction {
   double uniform_elements = 0;
 
   std::vector<const Node*> hoisted;
+  // Of those, the ones in row programs; and why others are not.
+  absl::flat_hash_set<const Node*> compiled;
+  absl::flat_hash_map<const Node*, std::string> not_compiled;
   std::vector<LeftoverNode> left;
   // What keeps those in a loop, and the nodes of the functions that it calls.
   std::vector<LeftoverNode> causes;

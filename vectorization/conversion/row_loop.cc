@@ -13,7 +13,8 @@ namespace {
 
 // Its value starts with a version. One that is not known counts as none.
 constexpr std::string_view kPurposeAttr = "_hoist_loop";
-constexpr const char* kPurposes[] = {"", "1:leftover", "1:for_xla"};
+constexpr const char* kPurposes[] = {"", "1:leftover", "1:for_xla",
+                                     "1:retries"};
 
 // `shape` as the list ops spell it.
 Value ElementShape(Builder& b, const Shape& shape) {

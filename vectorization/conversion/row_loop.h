@@ -28,6 +28,8 @@ enum class LoopPurpose : uint8_t {
   kLeftover,
   // It runs only under XLA, in the place of ops that would differ there.
   kForXla,
+  // It runs a row program until that has had enough time.
+  kRetries,
 };
 
 LoopPurpose PurposeOf(const Node& loop);

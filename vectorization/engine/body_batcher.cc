@@ -40,11 +40,13 @@ bool DoesWork(const Node& node) {
 // One attempt at a body.
 class BodyBatcher {
  public:
-  BodyBatcher(Engine& engine, const BatchRequest& request, Forced& forced,
+  BodyBatcher(Engine& engine, const BatchRequest& request,
+              const CompiledParts& parts, Forced& forced,
               BatchedFunction& batched)
       : engine_(engine),
         module_(engine.module()),
         request_(request),
+        parts_(parts),
         forced_(forced),
         batched_(batched),
         source_(batched.source),
@@ -211,7 +213,7 @@ class BodyBatcher {
         converted.outputs.emplace_back(Uniform{copy->output(i)});
     } else {
       if (live_) MaskIdleRows(node, site.inputs);
-      HOIST_ASSIGN_OR_RETURN(converted, ConvertNode(engine_, graph_, site));
+      HOIST_ASSIGN_OR_RETURN(converted, CompileOrConvert(site));
       NameAfter(node, attempt, converted.outputs);
     }
     attempt.Commit();
@@ -227,6 +229,19 @@ class BodyBatcher {
     for (const BatchedFunction* callee : converted.callees)
       callees_.emplace_back(&node, callee);
     return absl::OkStatus();
+  }
+
+  absl::StatusOr<Converted> CompileOrConvert(const Site& site) {
+    if (const auto part = parts_.calls.find(&site.node);
+        part != parts_.calls.end()) {
+      absl::StatusOr<Converted> converted =
+          ConvertNode(engine_, graph_, site, part->second.convert);
+      if (converted.ok()) {
+        plan_[&site.node].compiled = part->second.function;
+        return converted;
+      }
+    }
+    return ConvertNode(engine_, graph_, site);
   }
 
   // Whether a uniform input may be infinite or NaN and yet reach no live row:
@@ -420,8 +435,17 @@ class BodyBatcher {
             engine_, source_, *node,
             plan.is_left() ? plan.why_left
                            : StaysForOthers(members[node->id])));
+      } else if (plan.compiled != nullptr) {
+        for (const Node* inner : plan.compiled->nodes()) {
+          if (inner->is_parameter()) continue;
+          batched_.hoisted.push_back(inner);
+          batched_.compiled.insert(inner);
+        }
+        CountWork(*node);
       } else if (plan.needed && !node->is_parameter()) {
         batched_.hoisted.push_back(node);
+        if (DoesWork(*node) && parts_.reasons.contains(node))
+          batched_.not_compiled[node] = parts_.reasons.at(node);
         if (DoesWork(*node) && !plan.folded) CountWork(*node);
       }
     }
@@ -441,6 +465,7 @@ class BodyBatcher {
   Engine& engine_;
   Module& module_;
   const BatchRequest& request_;
+  const CompiledParts& parts_;
   Forced& forced_;
   BatchedFunction& batched_;
   const Graph& source_;
@@ -468,6 +493,14 @@ absl::StatusOr<std::unique_ptr<BatchedFunction>> BatchBody(
     return absl::InvalidArgumentError(absl::StrCat(
         "'", body.name, "' does not have one result for each output"));
   }
+  CompiledParts parts;
+  // Neither the order of effects nor what a custom gradient covers would last.
+  if (engine.options().compile && request.may_compile &&
+      !EffectsOf(engine.module(), source).writes &&
+      std::ranges::none_of(source.nodes(), [](const Node* node) {
+        return HasGradientOverride(*node);
+      }))
+    parts = engine.options().compile(source, request);
   Forced forced;
   if (request.origin == LoopKind::kWhile &&
       !engine.options().leftover_map_defun) {
@@ -482,7 +515,7 @@ absl::StatusOr<std::unique_ptr<BatchedFunction>> BatchBody(
         std::move(source), Graph(body.name + "_batched"), request});
     HOIST_ASSIGN_OR_RETURN(
         const bool settled,
-        BodyBatcher(engine, request, forced, *batched).Run());
+        BodyBatcher(engine, request, parts, forced, *batched).Run());
     if (settled) return batched;
     source = std::move(batched->source);
   }

@@ -38,6 +38,8 @@ struct NodePlan {
   // In a masked function, whether idle rows of its outputs are known to be
   // finite.
   bool finite = false;
+  // For a call that has become a row program, its function.
+  const Graph* compiled = nullptr;
 };
 
 class BodyPlan {

@@ -29,6 +29,7 @@ std::string Canonicalize(BatchRequest& request) {
   key += !request.masked ? '-' : request.may_be_all_idle ? 'a' : 'm';
   key += static_cast<char>(request.origin);
   key += request.chunk_rows > 0 ? 'c' : '-';
+  key += request.may_compile ? 'p' : '-';
   for (const Shape& shape : request.map_shapes.value_or(std::vector<Shape>()))
     key += shape.ToString();
   return key;

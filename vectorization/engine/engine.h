@@ -12,6 +12,7 @@
 #include "hoist/graph/module/module.h"
 #include "hoist/graph/module/source_map.h"
 #include "hoist/vectorization/conversion/batcher.h"
+#include "hoist/vectorization/conversion/compiled_parts.h"
 #include "hoist/vectorization/conversion/converters.h"
 #include "hoist/vectorization/conversion/registry.h"
 #include "hoist/vectorization/conversion/speculation.h"
@@ -28,6 +29,8 @@ struct EngineOptions {
   bool leftover_map_defun = false;
   // The most rows that a map's body gets at once; 0 for any number.
   int max_batch = 0;
+  // May be null.
+  BodyCompiler compile;
 };
 
 // Batches functions, each once for each request.

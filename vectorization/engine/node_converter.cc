@@ -109,11 +109,13 @@ absl::Status Adopt(const TensorType& row_type, const Lifted& output, Dim rows,
 }  // namespace
 
 absl::StatusOr<Converted> ConvertNode(const Engine& engine, Graph& graph,
-                                      const Site& site) {
+                                      const Site& site,
+                                      const LiftingConverter& own) {
   const Node& node = site.node;
   Transaction attempt(graph);
   HOIST_ASSIGN_OR_RETURN(Converted converted,
-                         RunConverters(engine, graph, site));
+                         own ? Lifting::Run(own, graph, site)
+                             : RunConverters(engine, graph, site));
   if (converted.outputs.size() != node.num_outputs()) {
     return absl::InternalError(
         absl::StrCat("its converter returned ", converted.outputs.size(),

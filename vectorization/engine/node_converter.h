@@ -10,9 +10,10 @@
 namespace hoist {
 
 // Emits into `graph`, which is as it was after a failure. The error says why
-// the node stays in a loop.
+// the node stays in a loop. If given, `own` stands for the converter of its op.
 absl::StatusOr<Converted> ConvertNode(const Engine& engine, Graph& graph,
-                                      const Site& site);
+                                      const Site& site,
+                                      const LiftingConverter& own = nullptr);
 
 }  // namespace hoist
 

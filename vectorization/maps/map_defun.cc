@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "hoist/graph/analysis/placement.h"
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/module/validate.h"
 #include "hoist/graph/rewrite/function_builder.h"
@@ -20,6 +21,7 @@ absl::Status HoistMapDefun(Engine& engine, Graph& graph, Node& node,
   if (!HasKnownArity(node) || !HasAllInputs(node))
     return absl::UnimplementedError("the number of its inputs is not known");
   HOIST_ASSIGN_OR_RETURN(BatchRequest request, MapDefunRequest(node));
+  request.may_compile = MayRunOnCpu(node);
   engine.LimitRows(request);
   HOIST_ASSIGN_OR_RETURN(
       const BatchedFunction* body,

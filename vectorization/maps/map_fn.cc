@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "hoist/graph/analysis/placement.h"
 #include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/ir/type_lattice.h"
@@ -74,7 +75,8 @@ class MapRewriter {
     const Value rows = CountRows(splice);
     BatchRequest request{.rows = RowCount(rows),
                          .map_shapes = shapes_,
-                         .origin = LoopKind::kWhile};
+                         .origin = LoopKind::kWhile,
+                         .may_compile = MayRunOnCpu(loop_)};
     if (request.rows == 0)
       return absl::UnimplementedError("it never has a row");
     HOIST_ASSIGN_OR_RETURN(const Values arguments,

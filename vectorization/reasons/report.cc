@@ -32,6 +32,24 @@ void AppendHelp(std::string& text, std::string_view indent,
   if (!advice.empty()) AppendLine(text, absl::StrCat(indent, advice));
 }
 
+void AppendHoisted(std::string& text, const std::vector<HoistedNode>& nodes) {
+  std::vector<HoistedNode> compiled;
+  std::vector<HoistedNode> batched;
+  std::map<std::string_view, std::vector<HoistedNode>> by_reason;
+  for (const HoistedNode& node : nodes) {
+    (node.is_compiled ? compiled : batched).push_back(node);
+    if (!node.reason.empty()) by_reason[node.reason].push_back(node);
+  }
+  if (!compiled.empty())
+    AppendLine(text, absl::StrCat("  compiled: ", CountByOp(compiled)));
+  if (!batched.empty())
+    AppendLine(text, absl::StrCat("  hoisted: ", CountByOp(batched)));
+  for (const auto& [reason, those] : by_reason) {
+    AppendLine(text, absl::StrCat("  not compiled: ", CountByOp(those),
+                                  ", because ", reason));
+  }
+}
+
 }  // namespace
 
 bool Report::has_loops() const {
@@ -39,8 +57,7 @@ bool Report::has_loops() const {
 }
 
 std::string Report::Summary() const {
-  if (loops.empty()) return "No loops over rows were found.\n";
-  std::string text;
+  std::string text = loops.empty() ? "No loops over rows were found.\n" : "";
   for (const LoopReport& loop : loops) {
     const std::string outcome =
         !loop.reason.empty()
@@ -55,8 +72,7 @@ std::string Report::Summary() const {
                                   ": ", outcome));
     if (!loop.reason.empty())
       AppendHelp(text, "  ", loop.location, loop.advice);
-    if (!loop.hoisted.empty())
-      AppendLine(text, absl::StrCat("  hoisted: ", CountByOp(loop.hoisted)));
+    AppendHoisted(text, loop.hoisted);
     std::vector<LeftoverNode> left = loop.left;
     std::ranges::stable_partition(left, &LeftoverNode::is_cause);
     for (const LeftoverNode& node : left) {
@@ -65,6 +81,9 @@ std::string Report::Summary() const {
       if (node.is_cause) AppendHelp(text, "    ", node.location, node.advice);
     }
   }
+  if (!fused.empty())
+    AppendLine(text,
+               absl::StrCat("Outside of maps, compiled: ", CountByOp(fused)));
   return text;
 }
 

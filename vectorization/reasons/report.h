@@ -14,6 +14,10 @@ struct HoistedNode {
   std::string name;
   std::string op;
   std::string function;
+  // Under the target "hoist": whether it is in a row program, or else why not.
+  // One that rows share, or that does no work, has no reason.
+  bool is_compiled = false;
+  std::string reason;
 };
 
 // A node that still runs once for each row.
@@ -59,6 +63,8 @@ struct Report {
   std::vector<LoopReport> loops;
   // If asked for, the rewritten graph in the language of Graphviz.
   std::string dot;
+  // Under the target "hoist", the batched nodes that were made row programs.
+  std::vector<HoistedNode> fused;
 };
 
 }  // namespace hoist

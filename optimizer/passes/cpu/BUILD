@@ -5,9 +5,13 @@ hoist_room(
     name = "cpu",
     visibility = ["//optimizer/pipeline:__pkg__"],
     deps = [
+        "//compiler",
         "//graph/analysis",
         "//graph/ir",
         "//graph/ops",
+        "//graph/rewrite",
+        "//kernels/rows/format",
         "//optimizer/passes",
+        "//vectorization/conversion",
     ],
 )

@@ -8,7 +8,9 @@
 
 namespace hoist {
 
+absl::StatusOr<bool> FuseRowPrograms(PassContext& context);
 absl::StatusOr<bool> FuseUnaryOps(PassContext& context);
+absl::StatusOr<bool> TimeRowPrograms(PassContext& context);
 
 }  // namespace hoist
 

@@ -5,6 +5,7 @@ hoist_room(
     name = "hoisting",
     visibility = ["//optimizer/pipeline:__pkg__"],
     deps = [
+        "//compiler",
         "//converters",
         "//graph/analysis",
         "//graph/ir",

@@ -206,7 +206,7 @@ class ModuleVectorizer {
                                  has_changed))
           continue;
         changed_.insert(graph);
-        if (IsLoop(*node) && PurposeOf(*node) != LoopPurpose::kForXla)
+        if (IsLoop(*node) && PurposeOf(*node) <= LoopPurpose::kLeftover)
           loops.push_back(node);
       }
       Try(engine, *graph, std::move(loops));

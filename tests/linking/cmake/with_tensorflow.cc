@@ -1,5 +1,8 @@
 // Optimizes examples/normalize.pbtxt, held in TensorFlow's own classes, and
-// runs it in a session of the same process.
+// runs it in a session of the same process: once as stock ops, and once as a
+// row program, with the plug-in.
+
+#include <dlfcn.h>
 
 #include <fstream>
 #include <iostream>
@@ -15,7 +18,7 @@
 
 namespace {
 
-absl::Status OptimizeAndRun(const char* path) {
+absl::Status OptimizeAndRun(const char* path, const std::string& target) {
   tensorflow::GraphDef graph;
   std::ifstream file(path);
   google::protobuf::io::IstreamInputStream text(&file);
@@ -23,11 +26,13 @@ absl::Status OptimizeAndRun(const char* path) {
     return absl::InternalError("the example does not parse");
 
   std::string bytes = graph.SerializeAsString();
-  const absl::StatusOr<hoist::Report> report =
-      hoist::OptimizeSerialized(bytes, hoist::MessageKind::kGraphDef);
+  const absl::StatusOr<hoist::Report> report = hoist::OptimizeSerialized(
+      bytes, hoist::MessageKind::kGraphDef, {.target = target});
   if (!report.ok()) return report.status();
   if (!graph.ParseFromString(bytes) || graph.library().function_size() != 0)
     return absl::InternalError("the loop remains");
+  if (bytes.find("HoistRows") == std::string::npos && target == "hoist")
+    return absl::InternalError("nothing was compiled");
 
   const std::unique_ptr<tensorflow::Session> session(
       tensorflow::NewSession({}));
@@ -44,8 +49,11 @@ absl::Status OptimizeAndRun(const char* path) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 2) return 1;
-  const absl::Status status = OptimizeAndRun(argv[1]);
+  if (argc != 3) return 1;
+  absl::Status status = OptimizeAndRun(argv[1], "tensorflow");
+  if (dlopen(argv[2], RTLD_NOW) == nullptr)
+    status.Update(absl::NotFoundError(dlerror()));
+  status.Update(OptimizeAndRun(argv[1], "hoist"));
   std::cout << status << "\n";
   return status.ok() ? 0 : 1;
 }

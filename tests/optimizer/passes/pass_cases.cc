@@ -13,6 +13,7 @@
 #include "hoist/graph/analysis/inference.h"
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/module/validate.h"
+#include "hoist/optimizer/passes/hoisting/passes.h"
 #include "hoist/optimizer/pipeline/pipeline.h"
 #include "hoist/tests/support/text/text_graph.h"
 
@@ -31,8 +32,12 @@ absl::Status PretendHoistWrote(Module& module, Graph& graph) {
 
 absl::StatusOr<Report> RunAlone(const Pass& pass, bool cleans_up,
                                 proto::GraphDef& def) {
-  HOIST_ASSIGN_OR_RETURN(const std::unique_ptr<Module> module,
-                         Module::Import(def));
+  // The text cannot hold a row program, so such a case starts from its map.
+  const bool needs_programs = pass.name.ends_with("_row_programs");
+  HOIST_ASSIGN_OR_RETURN(
+      const std::unique_ptr<Module> module,
+      Module::Import(def, nullptr, {},
+                     needs_programs ? Target::WithPlugin() : Target::Stock()));
   HOIST_ASSIGN_OR_RETURN(const PreservedNodes preserved,
                          FindPreservedNodes(module->top(), {}, {}));
   if (cleans_up) {
@@ -44,6 +49,7 @@ absl::StatusOr<Report> RunAlone(const Pass& pass, bool cleans_up,
   const SourceMap sources(def, def.debug_info());
   Report report;
   PassContext context{*module, options, scope, preserved, sources, report};
+  if (needs_programs) HOIST_RETURN_IF_ERROR(Vectorize(context).status());
   HOIST_RETURN_IF_ERROR(pass.run(context).status());
   module->RemoveOrphanedFunctions();
   HOIST_RETURN_IF_ERROR(

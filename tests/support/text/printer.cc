@@ -45,6 +45,7 @@ std::string AttrText(const proto::AttrValue& value) {
   std::vector<std::string> items;
   switch (value.value_case()) {
     case proto::AttrValue::kS:
+      if (value.s().find('\0') != std::string::npos) return "bytes";
       return absl::StrCat("\"", value.s(), "\"");
     case proto::AttrValue::kI:
       return absl::StrCat(value.i());

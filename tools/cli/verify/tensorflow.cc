@@ -203,6 +203,12 @@ absl::StatusOr<TensorFlow> TensorFlow::Load(const std::string& location) {
       "it."));
 }
 
+absl::Status TensorFlow::LoadPlugin(const std::string& path) {
+  if (Open(std::filesystem::path(".") / path) != nullptr)
+    return absl::OkStatus();
+  return absl::NotFoundError(absl::StrCat("--plugin: ", dlerror()));
+}
+
 absl::StatusOr<std::unique_ptr<Session>> TensorFlow::OpenGraph(
     const std::string& serialized) const {
   auto session = std::make_unique<ApiSession>(api_);

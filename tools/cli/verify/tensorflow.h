@@ -30,6 +30,9 @@ class TensorFlow {
   // empty, the library is looked for on the system, and then through python3.
   static absl::StatusOr<TensorFlow> Load(const std::string& location);
 
+  // After Load().
+  static absl::Status LoadPlugin(const std::string& path);
+
   absl::StatusOr<std::unique_ptr<Session>> OpenGraph(
       const std::string& serialized) const;
   absl::StatusOr<std::unique_ptr<Session>> OpenSavedModel(
