@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from hoist import _causes, _plans, _tensorflow, _traces, nest
+from hoist import _causes, _compiled, _plans, _tensorflow, _traces, nest
 
 # Python values are part of the key, so there can be any number of keys.
 _MAX_PLANS = 1024
@@ -31,8 +31,9 @@ class _Function(_tensorflow.RewritingFunction):
 
     __call__ = _plans.DISPATCHER.as_method()
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, compiles: bool = True, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self._compiles = compiles
         self._plans: dict[Any, _plans.Plan | None] = {}
         self._told: set[tuple[str, str]] = set()
 
@@ -46,6 +47,26 @@ class _Function(_tensorflow.RewritingFunction):
         self._told.update(causes)
         _causes.warn(f"In {self.__name__}, this stays in a loop:", news)
         return rewrite.concrete
+
+    def _run(self, concrete: Any, all_inputs: list[Any]) -> Any:
+        runtime = _tensorflow.Runtime
+        if (
+            self._compiles
+            and _plans.DISPATCHER.is_plain_eager()
+            and runtime.has_no_tape()
+            and all(type(x) is runtime.tensor_type for x in all_inputs)
+            and (runner := _compiled.runner_for(concrete))
+            and (outputs := runner(all_inputs)) is not None
+        ):
+            return concrete.function_type.pack_output(outputs)
+        return super()._run(concrete, all_inputs)
+
+    def _with_runner(self, plan: _plans.Plan, concrete: Any) -> _plans.Plan:
+        """A function that only runs under tapes is never compiled."""
+        if _tensorflow.Runtime.has_no_tape():
+            return plan._replace(untaped=_compiled.runner_for(concrete))
+        runner = functools.cache(functools.partial(_compiled.runner_for, concrete))
+        return plan._replace(untaped=lambda inputs: (run := runner()) and run(inputs))
 
     def _call_slowly(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         # TensorFlow takes an array for a tensor, and casts it only to fit a signature.
@@ -68,7 +89,10 @@ class _Function(_tensorflow.RewritingFunction):
             return result
         plan = None
         if all(map(_is_constant, self._defaults())):
-            plan = _plans.make_plan(*self._resolve(args, kwargs), tensors)
+            concrete, inputs = self._resolve(args, kwargs)
+            plan = _plans.make_plan(concrete, inputs, tensors)
+            if plan and self._compiles:
+                plan = self._with_runner(plan, concrete)
         if len(self._plans) >= _MAX_PLANS:
             self._plans.clear()
         self._plans[key] = plan
@@ -76,11 +100,21 @@ class _Function(_tensorflow.RewritingFunction):
 
 
 def function(
-    func: Callable[..., Any] | None = None, input_signature: Any = None, **options: Any
+    func: Callable[..., Any] | None = None,
+    input_signature: Any = None,
+    *,
+    compile: bool = True,
+    **options: Any,
 ) -> Any:
     """Like `tf.function`, with the same arguments; but it batches the loops over rows in each
-    trace, and a call costs little more than its execution. A `LoopWarning` says what stays."""
+    trace, and a call costs little more than its execution. A `LoopWarning` says what stays.
+
+    Unless `compile` is false, eager calls on the CPU that no tape watches run row programs.
+    """
     if func is None:
-        return functools.partial(function, input_signature=input_signature, **options)
-    wrapped = _Function(func, getattr(func, "__name__", "function"), input_signature, **options)
+        return functools.partial(
+            function, input_signature=input_signature, compile=compile, **options
+        )
+    name = getattr(func, "__name__", "function")
+    wrapped = _Function(func, name, input_signature, compiles=compile, **options)
     return _tensorflow.decorate(func, wrapped)

@@ -6,7 +6,8 @@ import tensorflow as tf
 
 @functools.cache
 def enable_fast_kernels() -> None:
-    """Makes TensorFlow run chains of unary ops with Hoist's SIMD kernel.
+    """Makes TensorFlow run chains of unary ops with Hoist's SIMD kernel, and gives it the
+    ops of graphs that were optimized for the target "hoist".
 
     Functions that have run already keep the kernels that they have.
     """

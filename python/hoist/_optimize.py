@@ -15,6 +15,7 @@ _KINDS = ["GraphDef", "FunctionDefLibrary", "MetaGraphDef"]
 class _Options(TypedDict, total=False):
     """The flags of `optimize_graph` that have these names."""
 
+    target: Literal["tensorflow", "hoist"]
     passes: Sequence[str]
     fetch: Sequence[str]
     leftover: Literal["auto", "map_defun"]
@@ -49,6 +50,7 @@ def _native_options(options: _Options) -> _native.Options:
         raise ValueError(f"leftover is 'auto' or 'map_defun', not {options['leftover']!r}.")
     native = _native.Options()
     native.passes = _names(options.get("passes", ["default"]))
+    native.target = options.get("target", "tensorflow")
     native.fetch = _names(options.get("fetch", []))
     native.leftover_map_defun = options.get("leftover") == "map_defun"
     native.max_batch = options.get("max_batch", 0)

@@ -9,6 +9,9 @@ from hoist import _native, _tensorflow, nest
 
 DISPATCHER = _native.Dispatcher(_tensorflow.Runtime)
 
+# From all the inputs of a function to its flat outputs, or to None if it gives the call back.
+Runner = Callable[[list[Any]], list[Any] | None]
+
 
 class Plan(NamedTuple):
     """python/native/dispatch.cc reads the fields by position."""
@@ -24,6 +27,8 @@ class Plan(NamedTuple):
     record: Callable[[list[Any], int], Any] | None
     # What an error is traced back through.
     executable: Any
+    # Is tried first where no tape watches.
+    untaped: Runner | None = None
 
 
 class _Variables:
@@ -53,6 +58,11 @@ def _plan_to_run(executable: Any, output_count: int, pack: Callable[[list[Any]],
 def _bare_plan(concrete: Any) -> Plan:
     count = len(_tensorflow.results(concrete))
     return _plan_to_run(_tensorflow.executable(concrete), count, _packer(concrete))
+
+
+def runner_of(concrete: Any) -> Runner:
+    plan = _bare_plan(concrete)._replace(pack=list, variables=_Variables(concrete.graph))
+    return functools.partial(DISPATCHER.run, plan)
 
 
 class _Taped:

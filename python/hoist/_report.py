@@ -12,7 +12,7 @@ class LoopWarning(UserWarning):
 @dataclasses.dataclass(frozen=True)
 class Node:
     """A node of a loop's body. One that is left in the loop has a reason, and is a `cause` unless
-    it only depends on one."""
+    it only depends on one. One that is hoisted may be `compiled`, or have a reason why not."""
 
     name: str
     op: str
@@ -21,6 +21,7 @@ class Node:
     cause: bool = False
     advice: str = ""
     location: str = ""
+    compiled: bool = False
 
 
 @dataclasses.dataclass(frozen=True)

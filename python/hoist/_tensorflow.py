@@ -116,7 +116,10 @@ class RewritingFunction(polymorphic_function.Function):  # type: ignore[misc]
         except op_selector.UnliftableError:
             # A variable starts from an argument, so only the first trace can initialize it.
             return self._concrete_variable_creation_fn(*args, **kwargs)
-        return call(concrete, inputs + concrete.captured_inputs)
+        return self._run(concrete, inputs + concrete.captured_inputs)
+
+    def _run(self, concrete: Any, all_inputs: list[Any]) -> Any:
+        return call(concrete, all_inputs)
 
 
 def call(concrete: Any, all_inputs: list[Any]) -> Any:
@@ -184,6 +187,18 @@ def is_just_executed(concrete: Any) -> bool:
     )
 
 
+def runs_on_first_cpu() -> bool:
+    """Whether an op that names no device would."""
+    first, *others = tf.config.list_logical_devices()
+    return context.context().device_name in ([first.name] if others else [first.name, ""])
+
+
+def from_capsules(capsules: list[Any]) -> list[Any]:
+    """Eager tensors that own the memory of these DLPack capsules."""
+    handle = context._context._context_handle
+    return [pywrap_tfe.TFE_FromDlpackCapsule(capsule, handle) for capsule in capsules]
+
+
 def trace(function: Callable[..., Any], *specs: Any) -> Any:
     """A concrete function. Unless this is inside another trace, it may create variables."""
     return tf.function(function, autograph=False).get_concrete_function(*specs)
@@ -215,11 +230,10 @@ def export(concrete: Any) -> Any:
     return library
 
 
-def restore(library: Any, original: Any) -> Any:
+def restore(library: Any, original: Any, name: str = "") -> Any:
     """The function of `library` that stands for `original`, with its signature and captures."""
-    graph = function_deserialization.load_function_def_library(library)[
-        original.name.decode()
-    ].graph
+    functions = function_deserialization.load_function_def_library(library)
+    graph = functions[name or original.name.decode()].graph
     graph.structured_input_signature = original.structured_input_signature
     graph.structured_outputs = original.function_type.pack_output(graph.outputs)
     graph.variables = original.graph.variables

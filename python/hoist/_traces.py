@@ -15,6 +15,15 @@ _LOOPS = {"MapDefun", "StatelessWhile", "While"}
 # The functions that `rewrite` has returned, and their callees. A trace that calls one holds its
 # loops too, but they are no news there.
 _reported: weakref.WeakSet[Any] = weakref.WeakSet()
+# For each function that `rewrite` has batched, what it was before.
+_sources: weakref.WeakKeyDictionary[Any, "Source"] = weakref.WeakKeyDictionary()
+
+
+class Source(NamedTuple):
+    """A function as the user wrote it, in a FunctionDefLibrary."""
+
+    name: str
+    library: Any
 
 
 class Rewrite(NamedTuple):
@@ -51,6 +60,26 @@ def _blame_gradient(report: Report, place: str) -> list[Cause]:
     ]
 
 
+def _with_loops(library: Any, concrete: Any) -> Source:
+    """Changes `library` so that it calls the originals of what has been batched already."""
+    inner = {
+        f.name.decode(): _sources[f] for f in _tensorflow.functions_of(concrete) if f in _sources
+    }
+    for node in (node for f in library.function for node in f.node_def) if inner else ():
+        if "f" in node.attr and (source := inner.get(node.attr["f"].func.name)):
+            node.attr["f"].func.name = source.name
+    present = {f.signature.name for f in library.function}
+    missing = {f.signature.name: f for s in inner.values() for f in s.library.function}
+    library.function.extend(f for name, f in missing.items() if name not in present)
+    return Source(concrete.name.decode(), library)
+
+
+def source_of(concrete: Any) -> Source:
+    """What `concrete` was before it, or anything that it calls, was batched."""
+    known = _sources.get(_tensorflow.executable(concrete))
+    return known or _with_loops(_tensorflow.export(concrete), concrete)
+
+
 def _batch(concrete: Any, options: dict[str, Any]) -> tuple[Any, list[Cause]]:
     library = _tensorflow.export(concrete)
     nodes = [(f.signature.name, node) for f in library.function for node in f.node_def]
@@ -65,7 +94,10 @@ def _batch(concrete: Any, options: dict[str, Any]) -> tuple[Any, list[Cause]]:
     causes = first_causes(report) and first_causes(_located_report(library, concrete, options))
     if all(loop.outcome == "unchanged" for loop in report.loops):
         return concrete, causes
-    return _tensorflow.restore(batched, concrete), causes
+    restored = _tensorflow.restore(batched, concrete)
+    if not any(options.values()):
+        _sources[_tensorflow.executable(restored)] = _with_loops(library, concrete)
+    return restored, causes
 
 
 def rewrite(concrete: Any, **options: Any) -> Rewrite:

@@ -7,8 +7,11 @@ hoist_room(
     visibility = ["//python:__pkg__"],
     deps = [
         "//graph/ir",
+        "//kernels/rows",
+        "//kernels/tensorflow:row_op",
         "//optimizer",
         "//optimizer/formats",
+        "//optimizer/pipeline",
         "@nanobind",
     ],
     # Only Python calls the module's entry point.

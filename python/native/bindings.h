@@ -10,6 +10,7 @@ namespace hoist::python {
 void BindDispatch(nanobind::module_& module);
 void BindNest(nanobind::module_& module);
 void BindOptimizer(nanobind::module_& module);
+void BindRowPrograms(nanobind::module_& module);
 
 }  // namespace hoist::python
 

@@ -20,7 +20,8 @@ enum PlanField : uint8_t {
   kSources,
   kVariables,
   kRecord,
-  kFunction
+  kFunction,
+  kUntaped
 };
 
 nb::handle Field(nb::handle plan, PlanField field) {
@@ -94,6 +95,10 @@ class Dispatcher {
       Watch(Field(plan, kVariables));
       if (const nb::object order = gradient_order_(inputs); IsTrue(order))
         return Field(plan, kRecord)(inputs, order);
+    }
+    if (const nb::handle untaped = Field(plan, kUntaped); !untaped.is_none()) {
+      if (const nb::object outputs = untaped(inputs); !outputs.is_none())
+        return Field(plan, kPack)(outputs);
     }
     return Run(plan, inputs);
   }

@@ -7,4 +7,5 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   hoist::python::BindDispatch(module);
   hoist::python::BindNest(module);
   hoist::python::BindOptimizer(module);
+  hoist::python::BindRowPrograms(module);
 }

@@ -9,6 +9,7 @@
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/optimizer/formats/saved_model.h"
 #include "hoist/optimizer/optimize.h"
+#include "hoist/optimizer/pipeline/pipeline.h"
 #include "hoist/python/native/bindings.h"
 #include "nanobind/nanobind.h"
 #include "nanobind/stl/string.h"
@@ -105,6 +106,7 @@ void BindOptimizer(nb::module_& module) {
       .def_rw("batch_seeded_random", &OptimizeOptions::batch_seeded_random)
       .def_rw("leftover_map_defun", &OptimizeOptions::leftover_map_defun)
       .def_rw("max_batch", &OptimizeOptions::max_batch)
+      .def_rw("target", &OptimizeOptions::target)
       .def_rw("draw", &OptimizeOptions::draw)
       .def("add_batch_function",
            [](OptimizeOptions& options, std::string name,
@@ -117,6 +119,13 @@ void BindOptimizer(nb::module_& module) {
              if (!options.custom_ops.ParseFromString(ToString(op_list)))
                throw nb::value_error("op_defs is not a binary OpList");
            });
+  module.def("default_passes", [] {
+    std::vector<std::string> names;
+    for (const Pass& pass : BuiltinPasses()) {
+      if (pass.is_default) names.emplace_back(pass.name);
+    }
+    return names;
+  });
   module.def("optimize", OptimizeBytes);
   module.def("optimize_saved_model", OptimizeFolder);
 }

@@ -1,0 +1,156 @@
+"""Running a trace with row programs, for the calls that nothing differentiates."""
+
+import copy
+import functools
+from typing import Any, NamedTuple
+
+import tensorflow as tf
+
+from hoist import _native, _plans, _tensorflow, _traces
+from hoist._optimize import optimize
+from hoist._plans import Runner
+
+_ROWS_OP = "HoistRows"
+# The plug-in would also replace the unary kernel of other functions, and it may be loaded later.
+# So the extension runs row programs itself, under a name of its own.
+_OWN_OP = "HoistFunctionRows"
+# All but time_row_programs, since nothing cancels a plain call.
+_PASSES = [name for name in _native.default_passes() if name != "time_row_programs"]
+_PLAIN_OPS = {
+    _ROWS_OP,
+    "Const",
+    "Identity",
+    "IdentityN",
+    "NoOp",
+    "PartitionedCall",
+    "StatefulPartitionedCall",
+}
+
+
+@functools.cache
+def _register_op() -> bool:
+    return _native.register_rows_op(_OWN_OP)
+
+
+class _Direct:
+    """A function that is one row program, without TensorFlow's executor."""
+
+    def __init__(self, program: bytes, sources: list[Any], results: list[int]) -> None:
+        threads = tf.config.threading.get_intra_op_parallelism_threads()
+        self._run = _native.RowProgram(program, threads).run
+        # For each input of the program a tensor, or a position among the function's.
+        self._sources = sources
+        self._results = results
+
+    def __call__(self, inputs: list[Any]) -> list[Any] | None:
+        capsules = self._run([inputs[x] if type(x) is int else x for x in self._sources])
+        # It has no effects, so the stock ops can say what is wrong in their own words.
+        if capsules is None:
+            return None
+        outputs = _tensorflow.from_capsules(capsules)
+        return [outputs[i] for i in self._results]
+
+
+class _NotOneProgramError(Exception):
+    pass
+
+
+class _Output(NamedTuple):
+    position: int
+
+
+class _Walk:
+    """Follows the values of a function through the functions that it calls.
+
+    Each is a position among its inputs, a constant, or an output of the one row program.
+    """
+
+    def __init__(self, functions: dict[str, Any]) -> None:
+        self._functions = functions
+        self.program = b""
+        self.sources: list[Any] = []
+
+    def results(self, name: str, arguments: list[Any]) -> list[Any]:
+        function = self._functions[name]
+        nodes = {node.name: node for node in function.node_def}
+        values = {x.name: [y] for x, y in zip(function.signature.input_arg, arguments, strict=True)}
+
+        def outputs_of(name: str) -> list[Any]:
+            if name not in values:
+                edges = [edge for edge in nodes[name].input if not edge.startswith("^")]
+                values[name] = self._outputs(nodes[name], list(map(follow, edges)))
+            return values[name]
+
+        def follow(edge: str) -> Any:
+            name, *output = edge.split(":")
+            return outputs_of(name)[int(output[-1]) if output else 0]
+
+        if any(node.op not in _PLAIN_OPS for node in nodes.values()):
+            raise _NotOneProgramError
+        for name in nodes:
+            outputs_of(name)
+        return [follow(function.ret[y.name]) for y in function.signature.output_arg]
+
+    def _outputs(self, node: Any, inputs: list[Any]) -> list[Any]:
+        if node.op == "Const":
+            return [node.attr["value"].tensor]
+        if node.op.endswith("Call"):
+            return self.results(node.attr["f"].func.name, inputs)
+        if node.op != _ROWS_OP:
+            return inputs
+        if self.program:
+            raise _NotOneProgramError
+        self.program = node.attr["program"].s
+        self.sources = [x if type(x) is int else tf.constant(tf.make_ndarray(x)) for x in inputs]
+        return [_Output(i) for i in range(len(node.attr["Tout"].list.type))]
+
+
+def _direct(functions: dict[str, Any], name: str) -> _Direct | None:
+    walk = _Walk(functions)
+    try:
+        results = walk.results(name, list(range(len(functions[name].signature.input_arg))))
+    except _NotOneProgramError:
+        return None
+    if not results or not all(isinstance(y, _Output) for y in results):
+        return None
+    return _Direct(walk.program, walk.sources, [y.position for y in results])
+
+
+def _has_seed(node: Any) -> bool:
+    return any(name in node.attr and node.attr[name].i for name in ("seed", "seed2"))
+
+
+def _compile(concrete: Any) -> Runner | None:
+    source = _traces.source_of(concrete)
+    library = copy.deepcopy(source.library)
+    nodes = [node for f in library.function for node in f.node_def]
+    # A second copy of such an op would draw the same numbers again.
+    if any(map(_has_seed, nodes)):
+        return None
+    for node in nodes:
+        node.attr.pop("_gradient_op_type", None)
+    try:
+        library, _ = optimize(library, target="hoist", passes=_PASSES)
+    except ValueError:
+        # The stock rewrite has warned of it.
+        return None
+    programs = [node for f in library.function for node in f.node_def if node.op == _ROWS_OP]
+    if not programs:
+        return None
+    if direct := _direct({f.signature.name: f for f in library.function}, source.name):
+        return direct
+    if not _register_op():
+        return None
+    for node in programs:
+        node.op = _OWN_OP
+    return _plans.runner_of(_tensorflow.restore(library, concrete, source.name))
+
+
+def runner_for(concrete: Any) -> Runner | None:
+    """None if nothing in `concrete` compiles, or it is not to run on the CPU."""
+    if not _tensorflow.is_just_executed(concrete) or not _tensorflow.runs_on_first_cpu():
+        return None
+    if "_hoist_runner" not in vars(concrete):
+        concrete._hoist_runner = _compile(concrete)
+    runner: Runner | None = concrete._hoist_runner
+    return runner
