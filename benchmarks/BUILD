@@ -5,9 +5,12 @@ load("//tools/build_defs:python.bzl", "python_program")
     name = name,
     src = name + ".py",
     data = [
+        "dialects.py",
+        "fields.py",
         "large_graphs.py",
         "timing.py",
         "workloads.py",
+        ":libplain_loops.so",
         "//kernels:libhoist_tf_kernels.so",
         "//python",
         "//tests/support:python",
@@ -19,6 +22,7 @@ load("//tools/build_defs:python.bzl", "python_program")
     "graphs",
     "optimizer",
     "python_calls",
+    "rows",
     "serving",
     "unary_chains",
 ]]
@@ -51,4 +55,16 @@ hoist_binary(
         "@test_libraries//:benchmark",
         "@test_libraries//:sleef",
     ],
+)
+
+hoist_binary(
+    name = "libplain_loops.so",
+    srcs = ["plain_loops.cc"],
+    copts = [
+        "-O3",
+        "-march=native",
+        "-fno-math-errno",
+    ],
+    linkshared = True,
+    tags = ["no-cache"],
 )
