@@ -101,6 +101,10 @@ int main() {
   hoist::proto::GraphDef graph;
   hoist::proto::FunctionDefLibrary library;
   hoist::proto::MetaGraphDef meta_graph;
+  hoist::proto::NodeDef& node = *meta_graph.mutable_graph_def()->add_node();
+  node.set_name("nothing");
+  node.set_op("NoOp");
+  std::string meta_bytes = meta_graph.SerializeAsString();
   std::string bytes;
   const absl::StatusOr<hoist::Report> report = hoist::Optimize(graph, options);
   const absl::StatusOr<hoist::LoopReport> loop =
@@ -117,7 +121,8 @@ int main() {
       hoist::OptimizeSerialized(bytes, hoist::MessageKind::kGraphDef).ok(),
       hoist::OptimizeSerialized(bytes, hoist::MessageKind::kFunctionDefLibrary)
           .ok(),
-      hoist::OptimizeSerialized(bytes, hoist::MessageKind::kMetaGraphDef).ok(),
+      hoist::OptimizeSerialized(meta_bytes, hoist::MessageKind::kMetaGraphDef)
+          .ok(),
       !hoist::OptimizeSavedModel("/no/such/input", "/no/such/output", options,
                                  true)
            .ok(),
