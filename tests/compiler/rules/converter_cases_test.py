@@ -1,5 +1,7 @@
 """The cases of the converters, wherever they compile."""
 
+import dataclasses
+
 import pytest
 import tensorflow as tf
 
@@ -8,11 +10,23 @@ from tests.converters import cases
 from tests.support import differential, running, tool
 
 FAMILIES = ["array", "control_flow", "linalg", "math", "nn", "segments"]
+WITHOUT_RULES = ("fourier_test", "convolutions_test", "normalization_test", "pooling_test")
 CASES = {
     module.__name__.removeprefix("tests.converters."): module.CASES
     for module in cases.modules()
-    if module.__name__.split(".")[2] in FAMILIES and hasattr(module, "CASES")
+    if module.__name__.split(".")[2] in FAMILIES
+    and hasattr(module, "CASES")
+    and not module.__name__.endswith(WITHOUT_RULES)
 }
+
+
+def in_a_branch(case):
+    """One op alone would not pay for a row program."""
+
+    def function(*inputs):
+        return tf.cond(tf.constant(True), *[lambda: tf.nest.flatten(case.function(*inputs))] * 2)
+
+    return dataclasses.replace(case, function=function, covers=())
 
 
 def compare(case):
@@ -40,6 +54,8 @@ def compare(case):
 
 @pytest.mark.parametrize("family", CASES)
 def test_family(family, subtests):
+    compiled = 0
     for case in CASES[family]:
         with subtests.test(case.name):
-            compare(case)
+            compiled += compare(case if family.startswith("control_flow") else in_a_branch(case))
+    assert compiled
