@@ -34,9 +34,16 @@ int WorkingRank(const Node& node) {
   return IsReduction(node) ? node.inputs[0].rank() : node.types[0].shape.rank();
 }
 
+// Python's == on tensors gives a scalar where the shapes do not broadcast.
+bool MayGiveScalar(const Node& node) {
+  return node.op->FindAttr("incompatible_shape_error") != nullptr &&
+         !node.Attr<bool>("incompatible_shape_error") &&
+         !AlwaysBroadcast(node.inputs[0].shape(), node.inputs[1].shape());
+}
+
 bool WorksOnRows(const Node& node, int leading) {
   const OpTraits& traits = TraitsOf(node);
-  if (traits.is_pointwise()) return true;
+  if (traits.is_pointwise()) return !MayGiveScalar(node);
   const int rank = WorkingRank(node);
   if (rank != leading + 1) return false;
   if (!IsReduction(node)) return traits.Has(OpRole::kOnLastAxis);

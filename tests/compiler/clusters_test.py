@@ -46,6 +46,18 @@ def test_shapes_that_only_the_run_knows():
         running.evaluate(fused, normal(2, 3), normal(3, 2))
 
 
+def test_shapes_that_differ_are_unequal():
+    def compare(x, y):
+        return tf.cast(x + 1 == y * 2, tf.float32) + 1
+
+    original = running.graph_of(compare, normal(2, 3), normal(2, 3), shapes="rank")
+    fused, _ = tool.optimize(original, "--target=hoist")
+    for graph in (original, fused):
+        with running.session(running.load(graph), grappler=False) as session:
+            feeds = {"input_0:0": normal(2, 3), "input_1:0": normal(2, 4)}
+            assert session.run("output_0:0", feeds) == 1
+
+
 def test_work_along_the_last_axis():
     gain = normal(6)
 
