@@ -51,6 +51,8 @@ def test_shapes_that_differ_are_unequal():
         return tf.cast(x + 1 == y * 2, tf.float32) + 1
 
     original = running.graph_of(compare, normal(2, 3), normal(2, 3), shapes="rank")
+    # TensorFlow records that the result has two axes.
+    original = running.load(original).as_graph_def(add_shapes=True)
     fused, _ = tool.optimize(original, "--target=hoist")
     for graph in (original, fused):
         with running.session(running.load(graph), grappler=False) as session:
