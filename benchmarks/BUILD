@@ -5,12 +5,14 @@ load("//tools/build_defs:python.bzl", "python_program")
     name = name,
     src = name + ".py",
     data = [
+        "costly_bodies.py",
         "dialects.py",
         "fields.py",
         "large_graphs.py",
         "timing.py",
         "workloads.py",
         ":libplain_loops.so",
+        "//graph/target:rates.h",
         "//kernels:libhoist_tf_kernels.so",
         "//python",
         "//tests/support:python",
@@ -19,9 +21,11 @@ load("//tools/build_defs:python.bzl", "python_program")
     # So that only those who run one install JAX.
     tags = ["manual"],
 ) for name in [
+    "costs",
     "graphs",
     "optimizer",
     "python_calls",
+    "rates",
     "rows",
     "serving",
     "unary_chains",

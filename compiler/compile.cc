@@ -13,8 +13,8 @@
 #include "hoist/compiler/partition.h"
 #include "hoist/compiler/program_of.h"
 #include "hoist/graph/ir/type_lattice.h"
-#include "hoist/graph/module/forwarding.h"
 #include "hoist/graph/ops/hoist_ops.h"
+#include "hoist/graph/rewrite/copier.h"
 #include "hoist/graph/rewrite/function_builder.h"
 #include "hoist/graph/rewrite/inliner.h"
 
@@ -22,52 +22,6 @@ namespace hoist::compiler {
 namespace {
 
 using Role = Place::Role;
-
-// Copies nodes into another graph, with the types that they have.
-class Copier {
- public:
-  Copier(Module& module, Graph& graph) : module_(module), graph_(graph) {}
-
-  void Map(Value from, Value to) { values_[from] = to; }
-  void Map(const Node* from, Node* to) { nodes_[from] = to; }
-
-  Value Find(Value value) {
-    if (!IsKnown(value)) return values_.at(value);
-    Builder b(module_, graph_, value.node()->name);
-    return KnownConstant(b, value.type());
-  }
-
-  // Of those that have been copied.
-  std::vector<Node*> Find(absl::Span<Node* const> controls) const {
-    std::vector<Node*> found;
-    for (const Node* control : controls) {
-      const auto copy = nodes_.find(control);
-      if (copy != nodes_.end() && std::ranges::count(found, copy->second) == 0)
-        found.push_back(copy->second);
-    }
-    return found;
-  }
-
-  Node* Copy(Node& node) {
-    if (IsFolded(module_, node)) {
-      return nodes_[&node] =
-                 AddNoOp(module_, graph_, node.name, Find(node.control_inputs));
-    }
-    Node copy = node;
-    for (Value& input : copy.inputs) input = Find(input);
-    copy.control_inputs = Find(node.control_inputs);
-    Node* added = nodes_[&node] = graph_.Add(std::move(copy));
-    for (int i = 0; i < node.num_outputs(); ++i)
-      Map(node.output(i), added->output(i));
-    return added;
-  }
-
- private:
-  Module& module_;
-  Graph& graph_;
-  absl::flat_hash_map<Value, Value> values_;
-  absl::flat_hash_map<const Node*, Node*> nodes_;
-};
 
 // The nodes of one program, and its edges to the rest.
 struct Cut {
@@ -96,11 +50,7 @@ class Outliner {
         copier_(module, graph_) {}
 
   std::pair<Graph, Compiled> Run() && {
-    for (const Value parameter : body_.parameters) {
-      const Value copy =
-          graph_.AddParameter(parameter.node()->name, parameter.type());
-      copier_.Map(parameter, copy);
-    }
+    copier_.AddParameters(body_.parameters);
     std::map<int, std::vector<Node*>> levels;
     for (Node* node : body_.nodes()) {
       if (!node->is_parameter() && places_[node->id].role != Role::kUnneeded)
@@ -116,10 +66,8 @@ class Outliner {
           compiled_.reasons[copy] = place.reason;
       }
     }
-    for (const Value result : body_.results)
-      graph_.results.push_back(copier_.Find(result));
-    for (Node* node : copier_.Find(Awaited()))
-      graph_.control_outputs.push_back({"", node});
+    graph_.results = copier_.Find(body_.results);
+    copier_.CopyControlOutputs(body_);
     return {std::move(graph_), std::move(compiled_)};
   }
 
@@ -127,22 +75,6 @@ class Outliner {
   bool IsMember(const Node* node, int level) const {
     const Place& place = places_[node->id];
     return place.role == Role::kMember && place.level == level;
-  }
-
-  std::vector<Node*> Awaited() const {
-    std::vector<Node*> nodes;
-    nodes.reserve(body_.control_outputs.size());
-    for (const ControlOutput& output : body_.control_outputs)
-      nodes.push_back(output.node);
-    return nodes;
-  }
-
-  // Calls `visit` with each input that is an edge.
-  void ForEachEdge(const Node& node, auto visit) const {
-    if (IsFolded(module_, node)) return;
-    for (const Value input : node.inputs) {
-      if (!IsKnown(input)) visit(input);
-    }
   }
 
   Cut CutAt(int level) const {
@@ -163,11 +95,11 @@ class Outliner {
       if (IsMember(node, level)) {
         cut.members.push_back(node);
       } else if (places_[node->id].role != Role::kUnneeded) {
-        ForEachEdge(*node, leave);
+        ForEachEdge(module_, *node, leave);
       }
       if (!IsMember(node, level) && !is_wanted[node->id]) continue;
       cut.nodes.push_back(node);
-      ForEachEdge(*node, [&](Value input) {
+      ForEachEdge(module_, *node, [&](Value input) {
         if (!reach(input.node())) AddOnce(cut.inputs, input);
       });
       for (Node* control : node->control_inputs) {
@@ -184,14 +116,10 @@ class Outliner {
   Graph FunctionOf(const Cut& cut) const {
     Graph function(body_.name + "_rows");
     Copier copier(module_, function);
-    for (const Value input : cut.inputs)
-      copier.Map(input,
-                 function.AddParameter(input.node()->name, input.type()));
+    copier.AddParameters(cut.inputs);
     for (Node* node : cut.nodes) copier.Copy(*node);
-    for (const Value output : cut.outputs)
-      function.results.push_back(copier.Find(output));
-    for (Node* node : copier.Find(Awaited()))
-      function.control_outputs.push_back({"", node});
+    function.results = copier.Find(cut.outputs);
+    copier.CopyControlOutputs(body_);
     FinishFunction(module_, function);
     return function;
   }
@@ -221,10 +149,7 @@ class Outliner {
 
   Node* Call(const Cut& cut, const FunctionRef& function) {
     Builder b(module_, graph_, "rows");
-    Values arguments;
-    for (const Value input : cut.inputs)
-      arguments.push_back(copier_.Find(input));
-    const Values results = BuildCall(b, function, arguments);
+    const Values results = BuildCall(b, function, copier_.Find(cut.inputs));
     if (!b.status().ok()) return nullptr;
     Node* call = results[0].node();
     call->name = cut.members.front()->name;

@@ -9,6 +9,7 @@
 #include "hoist/compiler/lowering/lowering.h"
 #include "hoist/compiler/rules/rules.h"
 #include "hoist/graph/analysis/effects.h"
+#include "hoist/graph/rewrite/copier.h"
 #include "hoist/kernels/rows/format/effort.h"
 
 namespace hoist::compiler {

@@ -37,9 +37,6 @@ struct Place {
 std::vector<Place> Partition(Module& module, const Graph& body,
                              const std::vector<bool>& varies);
 
-// A value that is known is a constant wherever it is used, and no edge.
-inline bool IsKnown(Value value) { return value.type().Ints().has_value(); }
-
 }  // namespace hoist::compiler
 
 #endif  // HOIST_COMPILER_PARTITION_H_

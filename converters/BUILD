@@ -11,6 +11,7 @@ hoist_room(
         "//converters/linalg",
         "//converters/math",
         "//converters/nn",
+        "//converters/packed",
         "//converters/padded",
         "//converters/random",
         "//converters/segments",

@@ -6,6 +6,7 @@
 #include "hoist/converters/linalg/families.h"
 #include "hoist/converters/math/families.h"
 #include "hoist/converters/nn/families.h"
+#include "hoist/converters/packed/families.h"
 #include "hoist/converters/padded/families.h"
 #include "hoist/converters/random/families.h"
 #include "hoist/converters/segments/families.h"
@@ -26,6 +27,7 @@ const Converters& BuiltinConverters() {
     RegisterStringConverters(converters->tensors);
     RegisterControlFlowConverters(*converters);
     RegisterPaddedConverters(*converters);
+    RegisterPackedConverters(converters->packed);
     return converters;
   }();
   return *kConverters;

@@ -64,8 +64,8 @@ struct OptimizeOptions {
   // but has no gradient and runs only on a CPU.
   bool leftover_map_defun = false;
 
-  // Bounds memory: a hoisted body gets at most this many rows at once, in a
-  // loop over chunks. 0 stands for no limit.
+  // A hoisted body gets at most this many rows at once, in a loop over chunks.
+  // With 0, the chunks follow from `memory_budget`.
   int max_batch = 0;
 
   // Functions to add to the library, before any pass runs.
@@ -88,6 +88,11 @@ struct OptimizeOptions {
   // TensorFlow with Hoist's plug-in. There maps become row programs, which are
   // faster, run only on a CPU and have no gradient.
   std::string target = "tensorflow";
+
+  // The most bytes that large intermediates of a map may hold at one time. The
+  // work on them is run in chunks, or stays in its loop where that is faster.
+  // With 0, all that can be batched is, and on the whole batch.
+  int64_t memory_budget = int64_t{128} << 20;
 };
 
 // Rewrites the loops in a graph and in its functions as batched ops. A loop

@@ -10,6 +10,7 @@ hoist_room(
         "//graph/ir",
         "//graph/module",
         "//graph/ops",
+        "//graph/rewrite",
         "//graph/target",
         "//kernels/rows/format",
     ],

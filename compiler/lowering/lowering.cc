@@ -14,6 +14,7 @@
 #include "hoist/graph/module/validate.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/ops/traits.h"
+#include "hoist/graph/rewrite/copier.h"
 
 namespace hoist::compiler {
 namespace {
@@ -33,14 +34,6 @@ bool Fits(const Datum& datum, const TensorType& type) {
 const Rule* Rules::Find(std::string_view op) const {
   const auto found = rules_.find(op);
   return found == rules_.end() ? nullptr : &found->second;
-}
-
-bool IsFolded(Module& module, const Node& node) {
-  return !node.types.empty() && !node.is_parameter() &&
-         std::ranges::all_of(
-             node.types,
-             [](const TensorType& type) { return type.Ints().has_value(); }) &&
-         EffectsOf(module, node).is_pure();
 }
 
 Lowering::Lowering(Compilation& compilation, const Graph& graph)

@@ -49,9 +49,6 @@ struct Compilation {
   int depth = 0;
 };
 
-// Whether inference knows all outputs of the node, and it does nothing else.
-bool IsFolded(Module& module, const Node& node);
-
 // Errors go to the emitter.
 class Lowering {
  public:

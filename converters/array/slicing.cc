@@ -122,7 +122,8 @@ BatchedSlice BatchSlice(Conversion& c, Value shape) {
 }
 
 absl::Status ConvertStridedSlice(Conversion& c) {
-  return c.Return(SliceRows(c, SliceMasks::FromAttrs(c.attrs()), c.Uniform(3)));
+  return c.Return(
+      SliceRows(c, SliceMasks::FromAttrs(c.attrs()), c.Uniform(3)).value);
 }
 
 absl::Status ConvertStridedSliceGrad(Conversion& c) {
@@ -172,11 +173,15 @@ Value UniformElement(Conversion& c, int input, int index) {
   return batched ? c.Fail(absl::UnimplementedError(kSizeDiffers)) : element;
 }
 
-Value SliceRows(Conversion& c, const SliceMasks& masks, Value strides) {
+BroadcastOperand SliceRows(Conversion& c, const SliceMasks& masks,
+                           Value strides, bool may_share) {
   const BatchedSlice slice = BatchSlice(c, c.RowShape(0), masks, strides);
-  return c.Reuse({slice.window.Take(OperandOf(c, 0)), slice.begin, slice.end,
-                  slice.strides},
-                 slice.masks);
+  const bool is_shared =
+      may_share && !c.IsBatched(0) && slice.window.covers_all();
+  const Value rows = is_shared ? c.ExpandDims(c.Uniform(0), 0)
+                               : slice.window.Take(OperandOf(c, 0));
+  return {c.Reuse({rows, slice.begin, slice.end, slice.strides}, slice.masks),
+          !is_shared};
 }
 
 void RegisterSlicing(LiftingRegistry& registry) {

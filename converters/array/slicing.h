@@ -16,7 +16,10 @@ BroadcastOperand ElementOf(Conversion& c, int input, int index);
 Value UniformElement(Conversion& c, int input, int index);
 
 // The node's StridedSlice of all rows, with other masks and uniform strides.
-Value SliceRows(Conversion& c, const SliceMasks& masks, Value strides);
+// If it `may_share` and all rows are the same, the result is not `batched`, and
+// has one row.
+BroadcastOperand SliceRows(Conversion& c, const SliceMasks& masks,
+                           Value strides, bool may_share = false);
 
 }  // namespace hoist
 

@@ -23,6 +23,8 @@ class Window {
   // `start` is batched, and `size` uniform. Axes must come in rising order.
   void Narrow(int axis, Value start, Value size);
 
+  bool covers_all() const { return extents_.empty(); }
+
   // The shape of the box, with the batch axis.
   Value PartShape() const;
 

@@ -1,5 +1,5 @@
-// An outer loop drops the rows that have finished. An inner one runs the others
-// for as long as all of them go on, and so moves no rows.
+// An outer loop drops the rows that have finished. An inner one runs the
+// others, and moves no rows.
 
 #include <utility>
 #include <vector>
@@ -52,16 +52,14 @@ Active KeepRows(Builder& b, const Loop& loop, Value rows,
   return active;
 }
 
-// Iterates until some row has finished, and returns which rows have not.
-Value RunUntilOneFinishes(Builder& b, const Loop& loop, Value rows,
-                          std::vector<Lifted>& carries) {
-  const Value all_go_on =
-      b.Op("Fill", {b.Vector({rows}), b.Constant(1, DType::kBool)});
+Progress RunUntilOneFinishes(Builder& b, const Loop& loop, Value rows,
+                             const Progress& start) {
   std::vector<TensorType> types = {rows.type(),
-                                   {DType::kBool, all_go_on.shape()}};
+                                   {DType::kBool, start.goes_on.shape()}};
   Append(types, loop.HeldTypes(RowCount(rows)));
   ValueReader results(BuildWhile(
-      b, loop.name(), BatchedArguments(rows, all_go_on, carries), types,
+      b, loop.name(), BatchedArguments(rows, start.goes_on, start.carries),
+      types,
       [](Builder& inner, const Values& values) {
         return inner.Op("All", {values[1], 0});
       },
@@ -75,14 +73,24 @@ Value RunUntilOneFinishes(Builder& b, const Loop& loop, Value rows,
   results.Next();
   const Value goes_on = results.Next();
   const std::vector<Lifted> last = results.Next(loop.forms);
-  for (int i = 0; i < loop.size(); ++i)
-    carries[i] = loop.changes(i) ? last[i] : carries[i];
-  return goes_on;
+  return {goes_on, last, last};
+}
+
+Progress RunForAWhile(const Lifting& c, Batch batch, const Loop& loop,
+                      const std::vector<Lifted>& carries,
+                      std::optional<CostModel::Patience> patience) {
+  Builder& b = batch.builder();
+  const Progress start{batch.Tile(b.Constant(1, DType::kBool)), carries};
+  if (!patience) return RunUntilOneFinishes(b, loop, batch.rows(), start);
+  const Value rows = b.Cast(batch.rows(), DType::kFloat);
+  return Mask(c, batch, loop, start,
+              b.Add(b.Mul(rows, patience->per_row), patience->once));
 }
 
 }  // namespace
 
-absl::Status RunCompacted(Lifting& c, const Loop& loop) {
+absl::Status RunCompacted(Lifting& c, const Loop& loop,
+                          std::optional<CostModel::Patience> patience) {
   const std::vector<Lifted> start = loop.Start(c);
   const Active first =
       KeepRows(c, loop, c.rows(), c.sizes(), {c.Range(0, c.rows()), start},
@@ -115,16 +123,19 @@ absl::Status RunCompacted(Lifting& c, const Loop& loop) {
     std::vector<Lifted> finals = reader.Next(result_forms);
     const Value rows = b.DimOf(active.positions, 0);
     const SizeTable sizes = SizesOf(loop.types, active.carries);
-    const Value goes_on = RunUntilOneFinishes(b, loop, rows, active.carries);
     Batch batch(b, rows, sizes);
+    const Progress end = RunForAWhile(c, batch, loop, active.carries, patience);
+    for (int i = 0; i < loop.size(); ++i) {
+      if (loop.changes(i)) active.carries[i] = end.carries[i];
+    }
     for (int k = 0; k < collected.size(); ++k) {
       const int i = collected[k];
       finals[k] = batch.Put(
           finals[k], active.positions,
-          batch.Widen(active.carries[i], loop.types[i], result_forms[k]));
+          batch.Widen(end.left_with[i], loop.types[i], result_forms[k]));
     }
-    return flatten(KeepRows(b, loop, rows, sizes, std::move(active), goes_on),
-                   finals);
+    return flatten(
+        KeepRows(b, loop, rows, sizes, std::move(active), end.goes_on), finals);
   };
   ValueReader reader(BuildWhile(
       c, loop.name() + "_compacting", flatten(first, results), types,

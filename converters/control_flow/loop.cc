@@ -36,7 +36,8 @@ absl::Status RunTogether(Lifting& c, const Loop& loop) {
   return c.ReturnLifted(results.Next(loop.forms));
 }
 
-bool ShouldMask(const CostModel& costs, const Loop& loop) {
+// The elements that compaction moves for each row.
+double MovedBy(const CostModel& costs, const Loop& loop) {
   double moved = 1;
   for (int i = 0; i < loop.size(); ++i) {
     if (loop.forms[i] == Form::kUniform) continue;
@@ -46,7 +47,17 @@ bool ShouldMask(const CostModel& costs, const Loop& loop) {
             ? loop.types[i]
             : TensorType{.shape = list->item.shape.Batched(list->length)});
   }
-  return CanMask(loop) && costs.MasksLoop(loop.body->risks.work, moved);
+  return moved;
+}
+
+// A loop that fills a list is taken to end where the list does.
+Dim MostIterations(const Loop& loop) {
+  for (int i = 0; i < loop.size(); ++i) {
+    if (const HandleType* list = ListOf(loop.types[i]);
+        list != nullptr && loop.changes(i))
+      return list->length;
+  }
+  return {};
 }
 
 absl::Status RunByRow(Lifting& c, const Loop& unordered, BatchRequest request) {
@@ -69,15 +80,29 @@ absl::Status RunByRow(Lifting& c, const Loop& unordered, BatchRequest request) {
     }
   }
   request.forms = loop.forms;
-  request.masked = ShouldMask(c.module().costs(), loop);
-  if (!request.masked) request.rows = Dim();
-  const BatchedFunction* unmasked_cond = loop.cond;
-  HOIST_ASSIGN_OR_RETURN(loop, Loop::Analyze(c, request));
-  if (request.masked) loop.cond = unmasked_cond;
+  const CostModel& costs = c.module().costs();
+  const double work = loop.body->risks.work;
+  const double moved = MovedBy(costs, loop);
+  const bool masks = CanMask(loop) && costs.MasksLoop(work, moved);
+  const bool compacts =
+      !masks || !costs.MasksToTheEnd(work, MostIterations(loop));
+  if (compacts) {
+    request.rows = Dim();
+    HOIST_ASSIGN_OR_RETURN(loop, Loop::Analyze(c, request));
+  }
+  if (masks) {
+    request.masked = true;
+    const BatchedFunction* unmasked_cond = loop.cond;
+    HOIST_ASSIGN_OR_RETURN(loop, Loop::Analyze(c, request));
+    loop.cond = unmasked_cond;
+  }
   HOIST_RETURN_IF_ERROR(UseCallees(c, {loop.cond, loop.body}));
   // The body never runs for an empty batch.
   c.risks().without_rows = loop.cond->risks.without_rows;
-  return request.masked ? RunMasked(c, loop) : RunCompacted(c, loop);
+  if (!compacts) return RunMasked(c, loop);
+  return RunCompacted(
+      c, loop,
+      masks ? std::optional(costs.PatienceWith(work, moved)) : std::nullopt);
 }
 
 absl::Status ConvertWhile(Lifting& c) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hoist/converters/control_flow/callee.h"
+#include "hoist/graph/target/cost_model.h"
 #include "hoist/vectorization/conversion/lifting.h"
 
 namespace hoist {
@@ -42,13 +43,28 @@ struct Loop {
   const BatchedFunction* body;
 };
 
-// Masking runs all rows until the last has finished, and ignores what the
-// finished ones compute. It has little overhead, but is not always safe.
+// Rows that have been in a loop for a while.
+struct Progress {
+  // Which of them go on, and the carries that those go on with.
+  Value goes_on;
+  std::vector<Lifted> carries;
+  // For each carry that changes and is used, what the others have left with.
+  std::vector<Lifted> left_with;
+};
+
+// Masking runs all rows, and ignores what the finished ones compute. It has
+// little overhead, but is not always safe.
 bool CanMask(const Loop& loop);
+// Runs until no row of `start` goes on; or, if `patience` is not null, until
+// idle rows have taken that many iterations. `c` says which carries are used.
+Progress Mask(const Lifting& c, Batch batch, const Loop& loop,
+              const Progress& start, Value patience);
 absl::Status RunMasked(Lifting& c, const Loop& loop);
 
-// Compaction drops rows from the batch as they finish.
-absl::Status RunCompacted(Lifting& c, const Loop& loop);
+// Compaction drops rows from the batch: as soon as they finish, or else once
+// masking them has used up the `patience`.
+absl::Status RunCompacted(Lifting& c, const Loop& loop,
+                          std::optional<CostModel::Patience> patience);
 
 }  // namespace hoist
 

@@ -54,13 +54,13 @@ bool CanMask(const Loop& loop) {
   return true;
 }
 
-absl::Status RunMasked(Lifting& c, const Loop& loop) {
-  const std::vector<Lifted> start = loop.Start(c);
-  Values initial =
-      BatchedArguments(c.rows(), loop.Test(c, c.rows(), start), start);
+Progress Mask(const Lifting& c, Batch outer, const Loop& loop,
+              const Progress& start, Value patience) {
+  Values initial = BatchedArguments(outer.rows(), start.goes_on, start.carries);
   std::vector<TensorType> types = {
-      c.rows().type(), {DType::kBool, Shape::Vector(RowCount(c.rows()))}};
-  Append(types, loop.HeldTypes(RowCount(c.rows())));
+      outer.rows().type(),
+      {DType::kBool, Shape::Vector(RowCount(outer.rows()))}};
+  Append(types, loop.HeldTypes(RowCount(outer.rows())));
 
   // Each of these gets one more carry, for what its rows have left with.
   std::vector<int> observed;
@@ -71,8 +71,13 @@ absl::Status RunMasked(Lifting& c, const Loop& loop) {
             : loop.changes(i) && loop.forms[i] == Form::kUniform;
     if (!c.IsUsed(i) || !hides_rows) continue;
     observed.push_back(i);
-    initial.push_back(c.Tile(Observe(c, loop, i, start[i]).value()));
+    initial.push_back(outer.Tile(
+        Observe(outer.builder(), loop, i, start.carries[i]).value()));
     types.push_back({initial.back().dtype(), initial.back().shape()});
+  }
+  if (patience) {
+    initial.push_back(patience);
+    types.push_back({DType::kFloat, Shape::Scalar()});
   }
 
   const auto body = [&](Builder& b, const Values& values) {
@@ -97,26 +102,42 @@ absl::Status RunMasked(Lifting& c, const Loop& loop) {
     }
     Values results = BatchedArguments(rows, still_live, next);
     Append(results, finals);
+    if (patience) {
+      const Value idle =
+          b.Cast(b.Op("LogicalNot", {still_live}), DType::kFloat);
+      results.push_back(b.Sub(reader.Next(), b.Op("Sum", {idle, 0})));
+    }
     return results;
   };
   ValueReader reader(BuildWhile(
-      c, loop.name(), initial, types,
-      [](Builder& b, const Values& values) {
-        return b.Op("Any", {values[1], 0});
+      outer.builder(), loop.name(), initial, types,
+      [&](Builder& b, const Values& values) {
+        const Value any = b.Op("Any", {values[1], 0});
+        return patience ? b.Op("LogicalAnd",
+                               {any, b.Op("Greater", {values.back(), 0})})
+                        : any;
       },
       body));
   reader.Next();
-  reader.Next();
-  std::vector<Lifted> outputs = reader.Next(loop.forms);
+  Progress end{reader.Next(), reader.Next(loop.forms)};
+  end.left_with = end.carries;
   for (const int i : observed) {
     if (IsList(loop, i)) {
       const Lifted list =
-          c.batch().Widen(outputs[i], loop.types[i], Form::kPadded);
-      outputs[i] = list.As<Padded>().WithLengths(reader.Next());
+          outer.Widen(end.carries[i], loop.types[i], Form::kPadded);
+      end.left_with[i] = list.As<Padded>().WithLengths(reader.Next());
     } else {
-      outputs[i] = reader.Next(Form::kBatched);
+      end.left_with[i] = reader.Next(Form::kBatched);
     }
   }
+  return end;
+}
+
+absl::Status RunMasked(Lifting& c, const Loop& loop) {
+  const std::vector<Lifted> start = loop.Start(c);
+  std::vector<Lifted> outputs =
+      Mask(c, c.batch(), loop, {loop.Test(c, c.rows(), start), start}, Value())
+          .left_with;
   for (int i = 0; i < loop.size(); ++i)
     outputs[i] = !c.IsUsed(i)      ? Lifted()
                  : loop.changes(i) ? outputs[i]

@@ -11,6 +11,7 @@ hoist_room(
         "//graph/module",
         "//graph/ops",
         "//graph/ops/shape_rules",
+        "//graph/rewrite",
         "//graph/target",
         "//vectorization/conversion",
         "//vectorization/values",

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "hoist/converters/common/lengths.h"
 #include "hoist/converters/padded/families.h"
 #include "hoist/converters/padded/padded.h"
 #include "hoist/graph/ops/shape_rules/rules.h"
@@ -13,31 +14,6 @@
 
 namespace hoist {
 namespace {
-
-// For each axis of the input, its size in each row.
-std::vector<Value> Sizes(Lifting& c) {
-  const Padded x = c.PaddedInput(0);
-  if (c.InputRank(0) < 0)
-    return {
-        c.Fail(absl::UnimplementedError("the rank of its input is not known"))};
-  std::vector<Value> sizes(c.InputRank(0));
-  for (int axis = 0; axis < sizes.size(); ++axis)
-    sizes[axis] = c.Cast(
-        axis == x.axis() ? x.lengths() : c.Tile(c.DimOf(x.value(), axis + 1)),
-        c.OutputType(0).dtype);
-  return sizes;
-}
-
-absl::Status ConvertShape(Lifting& c) {
-  return c.Return(c.Op("Pack", Sizes(c), {{"axis", 1}}));
-}
-
-absl::Status ConvertSize(Lifting& c) {
-  Value size;
-  for (const Value factor : Sizes(c))
-    size = size ? c.Mul(size, factor) : factor;
-  return c.Return(size);
-}
 
 // For an op that only moves the axis that differs. Inference tells where to.
 absl::Status ConvertKeepingAxis(Lifting& c) {
@@ -119,8 +95,8 @@ absl::Status ConvertListFromTensor(Lifting& c) {
 }  // namespace
 
 void RegisterPaddedLayout(LiftingRegistry& padded) {
-  padded.Add("Shape", ConvertShape);
-  padded.Add("Size", ConvertSize);
+  padded.Add("Shape", ConvertOwnShape);
+  padded.Add("Size", ConvertOwnSize);
   padded.Add({"ExpandDims", "OneHot", "Squeeze", "Transpose", "Unpack"},
              ConvertKeepingAxis);
   padded.Add("BiasAdd", ConvertBiasAdd);

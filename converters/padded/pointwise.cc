@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "hoist/converters/common/lengths.h"
 #include "hoist/converters/common/rules.h"
 #include "hoist/converters/padded/families.h"
 #include "hoist/converters/padded/padded.h"
@@ -13,8 +14,7 @@
 namespace hoist {
 namespace {
 
-// Gives the operands one capacity and one length, which it returns. As always,
-// a length of 1 stands for any.
+// Gives the operands one capacity and one length, which it returns.
 Value BroadcastLengths(Lifting& c, const std::vector<Padded*>& operands,
                        bool same_size) {
   const Padded& first = *operands[0];
@@ -27,15 +27,9 @@ Value BroadcastLengths(Lifting& c, const std::vector<Padded*>& operands,
     Padded::Agree(c, operands);
     return first.lengths();
   }
-  Value lengths = first.lengths();
-  for (const Padded* x : absl::MakeConstSpan(operands).subspan(1)) {
-    const Value is_one = c.Op("Equal", {x->lengths(), 1});
-    lengths = c.Select(c.Op("Equal", {lengths, 1}), x->lengths(), lengths);
-    lengths = CheckedAll(
-        c, lengths,
-        c.Op("LogicalOr", {is_one, c.Op("Equal", {x->lengths(), lengths})}),
-        "The operands of an op do not broadcast.");
-  }
+  std::vector<Value> own(operands.size());
+  std::ranges::transform(operands, own.begin(), &Padded::lengths);
+  const Value lengths = BroadcastLength(c, own);
   for (Padded* x : operands) {
     const Value last = c.ExpandDims(c.Sub(x->lengths(), 1), 1);
     *x = x->Rearranged(c.batch(), lengths,
@@ -60,8 +54,7 @@ Operand HarmlessOperand(Lifting& c, DType dtype) {
 
 absl::Status ConvertPointwise(Lifting& c) {
   const int rank = c.OutputType(0).shape.rank();
-  if (rank < 0 || (c.attrs().Find("incompatible_shape_error") != nullptr &&
-                   !c.Attr<bool>("incompatible_shape_error")))
+  if (rank < 0 || IgnoresUnequalShapes(c))
     return c.Decline("the rank of its result is not known");
   const int padded = FirstPaddedInput(c);
   const int from_end = c.PaddedInput(padded).axis() - c.InputRank(padded);

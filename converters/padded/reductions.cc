@@ -1,8 +1,9 @@
 // Ops that combine the items along an axis. Padding becomes what has no effect.
 
+#include "hoist/graph/rewrite/reductions.h"
+
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -17,25 +18,8 @@
 namespace hoist {
 namespace {
 
-Value Lowest(Builder& b, DType dtype) {
-  if (!IsInteger(dtype))
-    return b.Constant(-std::numeric_limits<double>::infinity(), dtype);
-  const bool is_signed = dtype == DType::kInt8 || dtype == DType::kInt16 ||
-                         dtype == DType::kInt32 || dtype == DType::kInt64;
-  return b.Constant(is_signed ? std::numeric_limits<int64_t>::min() >>
-                                    (64 - 8 * ByteSize(dtype))
-                              : 0,
-                    dtype);
-}
-
-Value Neutral(Lifting& c) {
-  const std::string_view op = c.op();
-  const DType dtype = c.InputType(0).dtype;
-  if (op.ends_with("Max")) return Lowest(c, dtype);
-  if (op.ends_with("Min"))
-    return c.Op(IsInteger(dtype) ? "Invert" : "Neg", {Lowest(c, dtype)});
-  return c.Constant(op == "All" || op == "Prod" || op == "Cumprod" ? 1 : 0,
-                    dtype);
+Value NeutralItem(Lifting& c) {
+  return Neutral(c, c.op(), c.InputType(0).dtype);
 }
 
 // The axes in input 1, counted from the front.
@@ -65,20 +49,6 @@ Value Mean(Lifting& c, const Padded& x, const std::vector<int>& axes) {
   return c.Cast(c.Op("RealDiv", {sum, divisor}), x.value().dtype());
 }
 
-// Items that tie for `best` share its gradient, and where it is infinite the
-// padding ties too. A factor leaves an infinity as it is, and gives the items
-// what the padding took.
-Value WithPaddingsShare(Lifting& c, const Padded& x, Value best) {
-  const DType dtype = best.dtype();
-  const auto count = [&](Value n) {
-    return c.Cast(c.Op("Maximum", {n, 1}), DType::kFloat);
-  };
-  const Value factor = c.Cast(
-      c.Op("RealDiv", {count(x.Capacity(c)), count(x.lengths())}), dtype);
-  return c.Mul(best, c.Select(c.Op("Equal", {best, Neutral(c)}),
-                              RaiseRank(c, factor, c.RankOf(best)), 1));
-}
-
 absl::Status ConvertReduction(Lifting& c) {
   const Padded x = c.PaddedInput(0);
   const std::vector<int> axes = AxesOf(c);
@@ -91,18 +61,20 @@ absl::Status ConvertReduction(Lifting& c) {
                                });
     return ConvertDense(c, x.lengths(), x.axis() - static_cast<int>(dropped));
   }
-  FillInput(c, 0, Neutral(c));
+  FillInput(c, 0, NeutralItem(c));
   if (c.op() == "Mean") return c.Return(Mean(c, x, axes));
   const bool has_ties =
       (c.op() == "Max" || c.op() == "Min") && IsFloating(x.value().dtype());
   if (!has_ties) return ConvertDense(c);
   HOIST_ASSIGN_OR_RETURN(const auto best, DenseOutputs(c));
-  return c.Return(WithPaddingsShare(c, x, best[0].value()));
+  const Value items = RaiseRank(c, x.lengths(), c.RankOf(best[0].value()));
+  return c.Return(WithFillersShare(c, best[0].value(), NeutralItem(c), items,
+                                   x.Capacity(c)));
 }
 
 absl::Status ConvertScan(Lifting& c) {
   const Padded x = PaddedAlong(c, 0, c.PaddedInput(0).axis());
-  SetDense(c, 0, x.Filled(c, Neutral(c)));
+  SetDense(c, 0, x.Filled(c, NeutralItem(c)));
   return ConvertDense(c, x.lengths(), x.axis());
 }
 

@@ -26,10 +26,16 @@ absl::Status ConvertWhere(Lifting& c) {
   if (c.IsPadded(0)) FillInput(c, 0, 0);
   const Value x = c.Batched(0);
   const Value mask = x.dtype() == DType::kBool ? x : c.Op("NotEqual", {x, 0});
-  const Value coordinates =
-      c.Op("Slice", {c.Op("Where", {mask}), {0, 1}, {-1, -1}});
-  return c.ReturnLifted(
-      {Padded::FromItems(c, coordinates, CountByRow(c, mask))});
+  const Value places = c.Op("Where", {mask});
+  const Value coordinates = c.Op("Slice", {places, {0, 1}, {-1, -1}});
+  if (!c.packs())
+    return c.ReturnLifted(
+        {Padded::FromItems(c, coordinates, CountByRow(c, mask))});
+  const Value owners = c.Cast(
+      c.Squeeze(c.Op("Slice", {places, {0, 0}, {-1, 1}}), {1}), DType::kInt32);
+  const Value lengths = c.Op("UnsortedSegmentSum",
+                             {c.Op("OnesLike", {owners}), owners, c.rows()});
+  return c.ReturnLifted({Packed{coordinates, lengths, owners}});
 }
 
 absl::Status ConvertDynamicPartition(Lifting& c) {

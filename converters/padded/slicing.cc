@@ -11,6 +11,7 @@
 
 #include "hoist/converters/padded/families.h"
 #include "hoist/converters/padded/padded.h"
+#include "hoist/converters/padded/runs.h"
 #include "hoist/graph/ops/strided_slice.h"
 #include "hoist/vectorization/conversion/lifting.h"
 #include "hoist/vectorization/values/rows.h"
@@ -41,16 +42,7 @@ Value FromFront(Builder& b, Value position, Value length) {
 
 Value ForEachRow(Lifting& c, Value x) { return x.rank() == 0 ? c.Tile(x) : x; }
 
-Padded TakeRun(Lifting& c, const Padded& source, Value first, Value count,
-               int64_t stride) {
-  count = ForEachRow(c, count);
-  if (first.type().Int() == 0 && stride == 1) return source.WithLengths(count);
-  return source.Rearranged(c.batch(), count, [&](Value j) {
-    return c.Add(Column(c, first), c.Mul(j, stride));
-  });
-}
-
-Padded TakeRange(Lifting& c, const Padded& source, Value length,
+Lifted TakeRange(Lifting& c, const RunSource& source, Value length,
                  const SliceStep& step, int64_t stride) {
   const Value low = c.Constant(stride > 0 ? 0 : -1);
   const Value high = stride > 0 ? length : c.Sub(length, 1);
@@ -110,11 +102,12 @@ absl::Status ConvertStridedSlice(Lifting& c) {
   const auto axis = std::count_if(
       steps->begin(), step,
       [](const SliceStep& before) { return before.kind != Kind::kIndex; });
-  const Padded rest{
-      SliceRows(c, masks, c.Constant(*strides, c.InputType(3).dtype)), length,
-      static_cast<int>(axis)};
+  const auto [sliced, is_batched] = SliceRows(
+      c, masks, c.Constant(*strides, c.InputType(3).dtype), StaysShared(c));
+  const RunSource rest{sliced, !is_batched, static_cast<int>(axis)};
   if (step->kind == Kind::kIndex)
-    return c.ReturnLifted({TakeItem(c, rest, *step)});
+    return c.ReturnLifted(
+        {TakeItem(c, {rest.value, length, rest.axis}, *step)});
   return c.ReturnLifted(
       {TakeRange(c, rest, length, *step, std::clamp(stride, -kFar, kFar))});
 }
@@ -127,7 +120,10 @@ int AxisThatDiffers(Lifting& c) {
 
 absl::Status ConvertSlice(Lifting& c) {
   const int axis = AxisThatDiffers(c);
-  Padded source = PaddedAlong(c, 0, axis);
+  const bool is_shared = StaysShared(c);
+  const Padded whole = is_shared ? Padded{c.ExpandDims(c.Uniform(0), 0),
+                                          c.Element(c.RowShape(0), axis), axis}
+                                 : PaddedAlong(c, 0, axis);
   Operands begin = {0};
   Operands size = {-1};
   for (int i = 0; i < c.InputRank(0); ++i) {
@@ -135,19 +131,20 @@ absl::Status ConvertSlice(Lifting& c) {
     size.push_back(i == axis ? Operand(-1) : UniformElement(c, 2, i));
   }
   const DType index_type = c.InputType(1).dtype;
-  source = source.WithValue(
-      c.Reuse({source.value(), c.Cast(c.Vector(begin), index_type),
-               c.Cast(c.Vector(size), index_type)}));
+  const RunSource source{
+      c.Reuse({whole.value(), c.Cast(c.Vector(begin), index_type),
+               c.Cast(c.Vector(size), index_type)}),
+      is_shared, axis};
   const Value first = Position(c, 1, axis);
   const Value wanted = Position(c, 2, axis);
-  const Value rest = c.Sub(source.lengths(), first);
+  const Value rest = c.Sub(whole.lengths(), first);
   const Value count = c.Select(c.Op("Equal", {wanted, -1}), rest, wanted);
   const Value fits = c.Op(
       "LogicalAnd", {c.Op("GreaterEqual", {c.Op("Minimum", {first, count}), 0}),
                      c.Op("LessEqual", {count, rest})});
   return c.ReturnLifted(
       {TakeRun(c, source, first,
-               CheckedAll(c, count, fits, "A slice is out of bounds."), 1)});
+               CheckedAll(c, count, fits, "A slice is out of bounds."))});
 }
 
 // The axis that differs gets one item of the constant, which all margins read.
@@ -228,7 +225,8 @@ absl::Status ConvertReverse(Lifting& c) {
     return c.ReturnLifted({x});
   // The padding has come to the front.
   return c.ReturnLifted(
-      {TakeRun(c, x, c.Sub(x.Capacity(c), x.lengths()), x.lengths(), 1)});
+      {TakeRun(c, {x.value(), false, x.axis()},
+               c.Sub(x.Capacity(c), x.lengths()), x.lengths())});
 }
 
 }  // namespace

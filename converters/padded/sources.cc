@@ -48,6 +48,10 @@ absl::Status ConvertRange(Lifting& c) {
     lengths = CheckedAll(c, lengths, c.Op("Equal", {kept, count}),
                          "A range is too long.");
   }
+  if (c.packs()) {
+    const Packed items = Packed::OfLengths(c, lengths);
+    return c.ReturnLifted({items.WithValue(items.Count(c, start, delta))});
+  }
   const Value capacity = Longest(c, lengths);
   const Value steps = c.Cast(c.Range(0, capacity), start.dtype());
   const Value values =

@@ -14,14 +14,6 @@
 namespace hoist {
 namespace {
 
-std::optional<double> ConstantNumber(Value value) {
-  if (const std::optional<int64_t> number = value.type().Int())
-    return static_cast<double>(*number);
-  const Node& source = *SkipIdentities(value).node();
-  return source.Is("Const") ? SingleNumber(*source.attrs.Find("value"))
-                            : std::nullopt;
-}
-
 // Whether that input is in the first argument, or has the dtype of the data.
 bool IsData(const Node& node, int input) {
   const int in_first = node.op->Count(node.op->inputs[0], node.attrs);
@@ -31,6 +23,14 @@ bool IsData(const Node& node, int input) {
 }
 
 }  // namespace
+
+std::optional<double> ConstantNumber(Value value) {
+  if (const std::optional<int64_t> number = value.type().Int())
+    return static_cast<double>(*number);
+  const Node& source = *SkipIdentities(value).node();
+  return source.Is("Const") ? SingleNumber(*source.attrs.Find("value"))
+                            : std::nullopt;
+}
 
 bool ShapesSuit(const Node& node) {
   const OpTraits& traits = TraitsOf(node);

@@ -3,6 +3,8 @@
 #ifndef HOIST_GRAPH_ANALYSIS_SAFETY_H_
 #define HOIST_GRAPH_ANALYSIS_SAFETY_H_
 
+#include <optional>
+
 #include "hoist/graph/ir/graph.h"
 #include "hoist/graph/ops/traits.h"
 
@@ -16,6 +18,8 @@ bool IsSensitive(const Node& node, int input);
 
 Smoothness SmoothnessOf(const Node& node);
 
+// Its value, if it is one number and a constant.
+std::optional<double> ConstantNumber(Value value);
 // Whether it is one number, and neither infinite nor NaN.
 bool IsFiniteConstant(Value value);
 

@@ -60,7 +60,21 @@ enum class Smoothness : uint8_t {
 };
 
 // What the op's time grows with.
-enum class Work : uint8_t { kElements, kFree, kProduct };
+enum class Work : uint8_t {
+  // The elements of its largest input or result.
+  kElements,
+  kFree,
+  kProduct,
+  // A pointwise op that has no SIMD kernel.
+  kSlowFunction,
+  // Only the elements of its result, which it copies in runs or looks up.
+  kCopy,
+  kLookup,
+  // The elements of its data, each of which it takes to its own place.
+  kSegments,
+  // Its elements, one after the other.
+  kScan,
+};
 
 // Limits of the CPU kernel. One more axis can take a node past them.
 struct MaxRank {

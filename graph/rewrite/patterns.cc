@@ -31,15 +31,20 @@ bool Apply(const Pattern& pattern, Module& module, Graph& graph, Node& node,
 
 absl::StatusOr<bool> ApplyPatterns(Module& module,
                                    absl::Span<const Pattern> patterns) {
-  return OnRewrittenGraphs(module, [&](Graph& graph) -> absl::StatusOr<bool> {
-    // A new constant would not be in the frame of the nodes that use it.
-    if (HasFrames(graph)) return false;
-    return Sweep(module, graph, [&](Node& node, Replacements& replacements) {
-      if (!SuitsPatterns(node)) return;
-      for (const Pattern& pattern : patterns) {
-        if (Apply(pattern, module, graph, node, replacements)) return;
-      }
-    });
+  return OnRewrittenGraphs(module, [&](Graph& graph) {
+    return ApplyPatterns(module, graph, patterns);
+  });
+}
+
+absl::StatusOr<bool> ApplyPatterns(Module& module, Graph& graph,
+                                   absl::Span<const Pattern> patterns) {
+  // A new constant would not be in the frame of the nodes that use it.
+  if (HasFrames(graph)) return false;
+  return Sweep(module, graph, [&](Node& node, Replacements& replacements) {
+    if (!SuitsPatterns(node)) return;
+    for (const Pattern& pattern : patterns) {
+      if (Apply(pattern, module, graph, node, replacements)) return;
+    }
   });
 }
 

@@ -30,6 +30,10 @@ struct Pattern {
 absl::StatusOr<bool> ApplyPatterns(Module& module,
                                    absl::Span<const Pattern> patterns);
 
+// The same for one graph.
+absl::StatusOr<bool> ApplyPatterns(Module& module, Graph& graph,
+                                   absl::Span<const Pattern> patterns);
+
 // Visits each generated node in topological order, with its inputs already
 // redirected. Returns whether any was replaced.
 absl::StatusOr<bool> Sweep(Module& module, Graph& graph,

@@ -17,3 +17,8 @@ hoist_room(
         "//graph/ops",
     ],
 )
+
+exports_files(
+    ["rates.h"],
+    visibility = ["//benchmarks:__pkg__"],
+)

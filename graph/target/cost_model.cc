@@ -37,6 +37,11 @@ bool CostModel::HoistsAroundLoop(int ops, double per_row, double once) const {
   return per_row <= elements_per_start_ * ops + once;
 }
 
+bool CostModel::HoistsOutOf(const Amount& time, int ops, double once) const {
+  const double saved = ops * rates_.start + once * rates_.arithmetic.element;
+  return saved >= time.At(1) / 2;
+}
+
 // Partitioning and compaction each save about half of the work.
 
 bool CostModel::SelectsBranches(double work, double moved) const {
@@ -44,13 +49,73 @@ bool CostModel::SelectsBranches(double work, double moved) const {
 }
 
 bool CostModel::MasksLoop(double work, double moved) const {
-  return work <= passes_of_compaction_ * moved;
+  return work <= passes_of_compaction_ * moved &&
+         work <= std::max(most_masked_work_, moved / 2);
+}
+
+// All of a row's idle iterations then cost less than one in the loop.
+bool CostModel::MasksToTheEnd(double work, Dim iterations) const {
+  const double idle =
+      iterations.known()
+          ? std::min(static_cast<double>(iterations.value()), worst_skew_)
+          : worst_skew_;
+  return idle * work * rates_.arithmetic.element <= rates_.iteration;
+}
+
+// To wait until idle rows have cost as much as dropping them would is never
+// more than twice as slow as knowing when to.
+CostModel::Patience CostModel::PatienceWith(double work, double moved) const {
+  const double step = work * rates_.other.element;
+  return {4 * rates_.chunk / step,
+          (rates_.segments.run + 2 * moved * rates_.other.element) / step};
+}
+
+bool CostModel::IsBulky(const Amount& bytes, const Amount& at_edge,
+                        double budget, bool in_map) const {
+  const double usual = bytes.At(usual_size_);
+  // A small budget is passed by smaller rows. In a function that a map runs,
+  // the map sees to the cache.
+  const double share = budget / whole_bytes_;
+  if (usual >=
+      (in_map ? bulky_row_bytes_ * std::min(share, 1.0) : budget / usual_size_))
+    return usual > 0;
+  return usual >= smallest_bulky_bytes_ &&
+         bytes.At(large_size_) >= bulky_growth_ * at_edge.At(large_size_);
+}
+
+bool CostModel::Batches(double batched, double in_loop,
+                        double row_bytes) const {
+  return batched <=
+         in_loop * (row_bytes >= large_row_bytes_ ? clear_gain_ : clear_loss_);
+}
+
+// The selection may then be made of several operands.
+bool CostModel::SelectsFirst(const Node& selection) const {
+  const TensorType& whole = selection.inputs[0].type();
+  const TensorType& part = selection.types[0];
+  const bool looks_up = TraitsOf(selection).work == Work::kLookup;
+  if (!part.shape.IsFullyKnown())
+    return !looks_up && whole.shape.IsFullyKnown() && !CopiesForRows(whole);
+  const Rate& rate = looks_up ? rates_.lookup : rates_.copy;
+  const double each = rate.element + (looks_up ? rate.run : 0);
+  return Size(whole) >= smallest_avoided_ &&
+         2 * Size(part) * each <= Size(whole) * rates_.arithmetic.element;
+}
+
+// To find an item takes a scan, and in the loop an iteration for each row.
+bool CostModel::MasksReduction(const TensorType& items) const {
+  const Shape cell = items.shape.Row();
+  if (!cell.IsFullyKnown()) return false;
+  const double masking = Size({.shape = cell}) * rates_.other.element;
+  return masking <= rates_.scan.element ||
+         (items.shape.IsFullyKnown() &&
+          Size(items) * rates_.other.element <= rates_.iteration / 2);
 }
 
 // The arithmetic itself takes as long in either, but for idle lanes.
 bool CostModel::CompilesRegion(Dim rows, double work,
                                const ProgramCost& program) const {
-  const double count = rows.known() ? rows.value() : usual_rows_;
+  const double count = Rows(rows);
   const double arithmetic = (program.cycles - program.transfer_cycles) / 16;
   return cycles_per_program_ + program.setup_cycles +
              std::ceil(count / 16) * program.cycles <

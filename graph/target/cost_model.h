@@ -4,8 +4,29 @@
 #include <cstdint>
 
 #include "hoist/graph/ir/graph.h"
+#include "hoist/graph/target/amount.h"
+#include "hoist/graph/target/measure.h"
+#include "hoist/graph/target/rates.h"
 
 namespace hoist {
+
+// What a function takes: nanoseconds, and the most bytes that its intermediates
+// hold at one time.
+struct Cost {
+  // Of running one after the other.
+  friend Cost operator+(const Cost& a, const Cost& b) {
+    return {a.once + b.once, a.per_row + b.per_row,
+            Max(a.bytes_once, b.bytes_once), a.bytes_per_row + b.bytes_per_row};
+  }
+
+  Amount once;
+  Amount per_row;
+  Amount bytes_once;
+  Amount bytes_per_row;
+};
+
+// Whether the result of the node is its first input in another shape.
+bool SharesMemory(const Node& node);
 
 // Says which of two correct forms is the faster. No other code has a threshold
 // of profit.
@@ -18,9 +39,62 @@ class CostModel {
   double Size(const TensorType& type) const;
   double WorkOf(const Node& node) const;
 
+  const Rates& rates() const { return rates_; }
+  // In nanoseconds, without its start and the functions that it runs.
+  Amount TimeOf(const Node& node, const Measure& measure) const;
+
+  // What stands for a number that is not known.
+  double usual_size() const { return usual_size_; }
+  double large_size() const { return large_size_; }
+  double usual_rows() const { return usual_rows_; }
+  double usual_iterations() const { return usual_iterations_; }
+  double Rows(Dim rows) const {
+    return rows.known() ? static_cast<double>(rows.value()) : usual_rows_;
+  }
+
+  // Whether so many bytes for each row call for a look at how the work on them
+  // is run, in a function whose arguments and results have `at_edge`.
+  bool IsBulky(const Amount& bytes, const Amount& at_edge, double budget,
+               bool in_map) const;
+  // Whether batched work that holds `row_bytes` takes the place of its loop,
+  // given the time of each.
+  bool Batches(double batched, double in_loop, double row_bytes) const;
+  // Whether padding needs no other way beside it, given the most time that it
+  // can take and the least that the loop can.
+  bool AlwaysPads(double padded, double in_loop) const {
+    return padded <= sure_share_of_loop_ * in_loop;
+  }
+  // Whether the graph can afford that time to learn the lengths of rows.
+  bool Probes(double probe, double in_loop) const {
+    return probe <= probes_share_of_loop_ * in_loop;
+  }
+
+  // A batch is run whole up to so many bytes, and else in chunks of so many.
+  double whole_bytes() const { return whole_bytes_; }
+  double chunk_bytes() const { return chunk_bytes_; }
+  int chunks_at_once() const { return chunks_at_once_; }
+  // A chunk works at least this many times as long as it takes to start.
+  double work_per_start() const { return work_per_start_; }
+
+  // Whether rows that need a part of the tensor may as well get all of it.
+  bool CopiesForRows(const TensorType& type) const {
+    return type.shape.IsFullyKnown() && Size(type) <= largest_copied_row_;
+  }
+  // Whether a slice or gather had better come before what makes its input.
+  bool SelectsFirst(const Node& selection) const;
+  // Whether a few passes over a shared table beat one for each row.
+  bool PreparesTable(const TensorType& table, Dim rows) const {
+    return table.shape.IsFullyKnown() && Size(table) >= smallest_avoided_ &&
+           Rows(rows) >= fewest_rows_for_table_;
+  }
+  // Whether to reduce all of `items`, and not find those that a mask selects.
+  bool MasksReduction(const TensorType& items) const;
+
   // Whether to hoist `ops` out of a loop that remains, given the elements that
   // they compute for each row, and once.
   bool HoistsAroundLoop(int ops, double per_row, double once) const;
+  // Whether that is a clear gain for a loop that takes `time` for each row.
+  bool HoistsOutOf(const Amount& time, int ops, double once) const;
   // Whether such a loop gets a copy of the constant, and not an argument.
   bool RepeatsInLoop(const TensorType& constant) const {
     return Size(constant) <= largest_repeated_constant_;
@@ -32,6 +106,15 @@ class CostModel {
   // Whether finished rows had better go on with the `work` of a loop's body
   // than be dropped, which moves `moved` elements.
   bool MasksLoop(double work, double moved) const;
+  // Whether they may do so to the end, of at most `iterations`.
+  bool MasksToTheEnd(double work, Dim iterations) const;
+  // Otherwise, how many idle iterations pay for dropping them: at all, and for
+  // each row of the batch.
+  struct Patience {
+    double once;
+    double per_row;
+  };
+  Patience PatienceWith(double work, double moved) const;
 
   // Whether a convolution of one channel is faster as a sum of shifted views.
   bool UnrollsFilter(int64_t taps) const { return taps <= most_unrolled_taps_; }
@@ -98,8 +181,35 @@ class CostModel {
   int64_t most_compiled_cells() const { return most_cells_; }
 
  private:
-  // Stands for a size that is not known.
+  Rates rates_;
   double usual_size_ = 64;
+  double large_size_ = 1024;
+  double usual_rows_ = 1024;
+  double usual_iterations_ = 16;
+  // glibc maps larger blocks anew each time, and their page faults make a
+  // pointwise op ten times as slow. Chunks of 2 to 16 MB are equally fast.
+  double whole_bytes_ = 32 << 20;
+  double chunk_bytes_ = 8 << 20;
+  // One chunk's small ops overlap with another's: up to twice as fast.
+  int chunks_at_once_ = 2;
+  double work_per_start_ = 8;
+  // From here on a row's page faults cost more than the start of a kernel.
+  double bulky_row_bytes_ = 4096;
+  // Below that, a row counts only if it is this much larger than the arguments
+  // and results, which the loop holds too.
+  double bulky_growth_ = 16;
+  double smallest_bulky_bytes_ = 256;
+  // Rows from here on are batched only for a gain that the estimate can tell,
+  // and others unless it can tell a loss.
+  double large_row_bytes_ = 256 << 10;
+  double clear_gain_ = 0.95;
+  double clear_loss_ = 1.3;
+  double sure_share_of_loop_ = 0.5;
+  double probes_share_of_loop_ = 0.1;
+  double largest_copied_row_ = 512;
+  // Smaller intermediates cost less than the ops that would avoid them.
+  double smallest_avoided_ = 256;
+  double fewest_rows_for_table_ = 16;
   // A multiply-add inside a matrix product costs far less than a pass over
   // memory.
   double product_speedup_ = 8;
@@ -111,6 +221,11 @@ class CostModel {
   double partitioning_overhead_ = 16;
   // Over the carries, which move whenever a row finishes.
   double passes_of_compaction_ = 64;
+  // Beyond this, the selects of masking cost more than the starts of
+  // compaction.
+  double most_masked_work_ = 1024;
+  // The slowest row of a loop may take so many times the others' iterations.
+  double worst_skew_ = 1000;
   int64_t most_unrolled_taps_ = 32;
   // From here on Select is twice as fast.
   int64_t shortest_selected_run_ = 4;
@@ -121,8 +236,6 @@ class CostModel {
   int64_t longest_unique_ = 128;
   int64_t longest_shuffle_ = 256;
   int64_t most_stateless_draws_ = 1024;
-  // Stands for a batch size that is not known.
-  double usual_rows_ = 1024;
   // To start one of TensorFlow's kernels, and to take an element through
   // memory for it.
   double cycles_per_start_ = 2000;

@@ -212,6 +212,8 @@ absl::StatusOr<Report> RunPipeline(proto::GraphDef& graph,
                                    const Scope& scope) {
   if (options.max_batch < 0)
     return absl::InvalidArgumentError("max_batch cannot be negative");
+  if (options.memory_budget < 0)
+    return absl::InvalidArgumentError("memory_budget cannot be negative");
   HOIST_ASSIGN_OR_RETURN(const std::vector<Step> steps, PlanSteps(options));
   // Hoist's own passes change the message only once all have succeeded.
   if (std::ranges::none_of(steps, [](const Step& step) {

@@ -24,6 +24,14 @@ void Explain(const From& from, To& to) {
   if (!from.location.empty()) to.set_location(from.location);
 }
 
+void Store(const Estimate& from, proto::Report::Estimate& to) {
+  to.set_rows(static_cast<double>(from.rows));
+  to.set_seconds_before(from.seconds_before);
+  to.set_seconds_after(from.seconds_after);
+  to.set_bytes_before(from.bytes_before);
+  to.set_bytes_after(from.bytes_after);
+}
+
 }  // namespace
 
 std::string ToJson(const Report& report) {
@@ -36,6 +44,8 @@ std::string ToJson(const Report& report) {
                                            : "hoisted");
     entry.set_sequential(loop.is_sequential);
     Explain(loop, entry);
+    for (const std::string& note : loop.notes) entry.add_notes(note);
+    if (loop.estimate) Store(*loop.estimate, *entry.mutable_estimate());
     for (const HoistedNode& node : loop.hoisted) {
       proto::Report::Node& hoisted = Identify(node, *entry.add_hoisted());
       if (node.is_compiled) hoisted.set_compiled(true);

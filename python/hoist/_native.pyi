@@ -12,6 +12,7 @@ class Options:
     batch_seeded_random: bool
     leftover_map_defun: bool
     max_batch: int
+    memory_budget: int
     draw: bool
     target: str
     def add_batch_function(self, name: str, uniform_args: list[str], /) -> None: ...

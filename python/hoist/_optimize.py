@@ -20,6 +20,7 @@ class _Options(TypedDict, total=False):
     fetch: Sequence[str]
     leftover: Literal["auto", "map_defun"]
     max_batch: int
+    memory_budget: int
     batch_seeded_random: bool
     batch_function: str
     uniform_args: Sequence[str | int]
@@ -54,6 +55,7 @@ def _native_options(options: _Options) -> _native.Options:
     native.fetch = _names(options.get("fetch", []))
     native.leftover_map_defun = options.get("leftover") == "map_defun"
     native.max_batch = options.get("max_batch", 0)
+    native.memory_budget = options.get("memory_budget", native.memory_budget)
     native.batch_seeded_random = options.get("batch_seeded_random", False)
     native.draw = options.get("dot", False)
     native.set_op_defs(_serialized(options.get("op_defs", b"")))

@@ -25,9 +25,20 @@ class Node:
 
 
 @dataclasses.dataclass(frozen=True)
+class Estimate:
+    """What the cost model expects for a batch of `rows`. The bytes are those of intermediates."""
+
+    rows: int
+    seconds_before: float
+    seconds_after: float
+    bytes_before: float
+    bytes_after: float
+
+
+@dataclasses.dataclass(frozen=True)
 class Loop:
     """A loop of the input. One that is unchanged has a reason. A `sequential` one is no loop over
-    rows, so there was nothing to batch."""
+    rows, so there was nothing to batch. `notes` say what is not run on the whole batch."""
 
     name: str
     op: str
@@ -39,6 +50,8 @@ class Loop:
     advice: str = ""
     location: str = ""
     sequential: bool = False
+    notes: tuple[str, ...] = ()
+    estimate: Estimate | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -63,4 +76,7 @@ def parse_report(text: str, summary: str, dot: str) -> Report:
     for loop in loops:
         for nodes in ("hoisted", "left"):
             loop[nodes] = tuple(Node(**node) for node in loop[nodes])
+        loop["notes"] = tuple(loop["notes"])
+        if "estimate" in loop:
+            loop["estimate"] = Estimate(**loop["estimate"])
     return Report(tuple(Loop(**loop) for loop in loops), summary, text, dot)

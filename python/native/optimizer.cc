@@ -106,6 +106,7 @@ void BindOptimizer(nb::module_& module) {
       .def_rw("batch_seeded_random", &OptimizeOptions::batch_seeded_random)
       .def_rw("leftover_map_defun", &OptimizeOptions::leftover_map_defun)
       .def_rw("max_batch", &OptimizeOptions::max_batch)
+      .def_rw("memory_budget", &OptimizeOptions::memory_budget)
       .def_rw("target", &OptimizeOptions::target)
       .def_rw("draw", &OptimizeOptions::draw)
       .def("add_batch_function",

@@ -81,7 +81,7 @@ def test_a_reduction_that_meets_its_rows_the_other_way():
     )
 
 
-@pytest.mark.parametrize(("size", "shapes"), [(20000, "batch"), (10, "rank")])
+@pytest.mark.parametrize(("size", "shapes"), [(20000, "static"), (10, "rank")])
 def test_a_map_whose_rows_do_not_suit_a_tile(size, shapes):
     def standardize(x):
         return tf.tanh((x - tf.reduce_mean(x)) * 2 + 1) * x

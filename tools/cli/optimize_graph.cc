@@ -57,6 +57,7 @@ ABSL_FLAG(std::string, target, "tensorflow", "");
 ABSL_FLAG(std::string, plugin, "", "");
 ABSL_FLAG(std::string, leftover, "auto", "");
 ABSL_FLAG(int, max_batch, 0, "");
+ABSL_FLAG(int64_t, memory_budget, hoist::OptimizeOptions().memory_budget, "");
 ABSL_FLAG(std::string, batch_function, "", "");
 ABSL_FLAG(std::vector<std::string>, uniform_args, {}, "");
 ABSL_FLAG(bool, overwrite, false, "");
@@ -95,8 +96,10 @@ The rewrite
                          that nothing consumes.
   --leftover=map_defun   Keep what cannot be hoisted out of a While in a
                          MapDefun: faster, but CPU-only and without a gradient.
-  --max_batch=N          Run hoisted bodies on at most N rows at once, to bound
-                         memory.
+  --memory_budget=BYTES  Run work on large intermediates in chunks that hold at
+                         most this much; by default 134217728. With 0, batch
+                         all that can be, whatever it costs.
+  --max_batch=N          Run hoisted bodies on at most N rows at once instead.
   --batch_seeded_random  Also batch random ops that have a fixed seed.
   --batch_function=NAME  Add NAME_batched, a batched version of that function.
   --uniform_args=a,b     Its arguments that all rows share, by name or position.
@@ -147,7 +150,8 @@ absl::StatusOr<OptimizeOptions> OptionsFromFlags() {
       .leftover_map_defun = absl::GetFlag(FLAGS_leftover) == "map_defun",
       .max_batch = absl::GetFlag(FLAGS_max_batch),
       .draw = !absl::GetFlag(FLAGS_dot).empty(),
-      .target = absl::GetFlag(FLAGS_target)};
+      .target = absl::GetFlag(FLAGS_target),
+      .memory_budget = absl::GetFlag(FLAGS_memory_budget)};
   HOIST_RETURN_IF_ERROR(Target::Named(options.target).status());
   if (const std::string kind = absl::GetFlag(FLAGS_leftover);
       kind != "map_defun" && kind != "auto")

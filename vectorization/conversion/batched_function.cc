@@ -9,6 +9,13 @@
 
 namespace hoist {
 
+std::vector<bool> BatchRequest::Varies() const {
+  std::vector<bool> varies;
+  varies.reserve(forms.size());
+  for (const Form form : forms) varies.push_back(form != Form::kUniform);
+  return varies;
+}
+
 std::vector<Value> BatchedArguments(Value rows, Value live,
                                     absl::Span<const Lifted> arguments) {
   std::vector<Value> values = Flatten(arguments);
@@ -38,6 +45,9 @@ void AddToReport(const BatchedFunction& function, LoopReport& report) {
   absl::flat_hash_set<std::pair<std::string_view, std::string_view>> reported;
   for (int i = 0; i < queue.size(); ++i) {
     const BatchedFunction& next = *queue[i];
+    for (const std::string& note : next.notes) {
+      if (reported.emplace("", note).second) report.notes.push_back(note);
+    }
     for (const LeftoverNode& node : next.left) {
       if (reported.emplace(node.function, node.name).second)
         report.left.push_back(node);

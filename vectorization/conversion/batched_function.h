@@ -4,7 +4,9 @@
 #define HOIST_VECTORIZATION_CONVERSION_BATCHED_FUNCTION_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -23,6 +25,9 @@ enum class LoopKind : uint8_t { kMapDefun, kWhile };
 
 // What a function is to be batched for.
 struct BatchRequest {
+  // For each argument, whether rows may differ in it.
+  std::vector<bool> Varies() const;
+
   Dim rows;
   // Of the arguments, for one row.
   std::vector<TensorType> types;
@@ -41,6 +46,9 @@ struct BatchRequest {
   int chunk_rows = 0;
   // Whether it is the body of a map that may run on a CPU.
   bool may_compile = false;
+  // Whether its own values whose size differs by row are packed, and not
+  // padded.
+  bool packs = false;
 };
 
 struct BatchedFunction {
@@ -61,6 +69,11 @@ struct BatchedFunction {
   // The numbers that such nodes are known to compute for each row, and once.
   double batched_elements = 0;
   double uniform_elements = 0;
+  // Whether it leaves work in a loop because that is faster there.
+  bool prefers_loop = false;
+  // Before and after, with the functions that it runs.
+  Cost by_row;
+  Cost batched;
 
   std::vector<const Node*> hoisted;
   // Of those, the ones in row programs; and why others are not.
@@ -70,6 +83,9 @@ struct BatchedFunction {
   // What keeps those in a loop, and the nodes of the functions that it calls.
   std::vector<LeftoverNode> causes;
   std::vector<const BatchedFunction*> callees;
+  // Of those, the regions that are scheduled; and how each is.
+  std::vector<std::shared_ptr<const BatchedFunction>> parts;
+  std::vector<std::string> notes;
   // Its name in the module, once a call needs one.
   mutable std::optional<FunctionRef> function;
 };

@@ -14,8 +14,9 @@ struct Converters {
   LiftingRegistry tensors;
   // A list or an optional.
   LiftingRegistry variants;
-  // The size of a tensor.
+  // The size of a tensor, by its form.
   LiftingRegistry padded;
+  LiftingRegistry packed;
   // Only elements, but they decide the size of the result. These are tried if
   // `tensors` has no converter for the op, or one that declines.
   LiftingRegistry padded_sources;

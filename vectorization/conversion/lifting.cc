@@ -26,6 +26,7 @@ absl::Span<const Lifted> Lifting::inputs() const { return state_.inputs; }
 bool Lifting::IsUsed(int output) const { return state_.used[output]; }
 const SizeTable& Lifting::sizes() const { return state_.sizes; }
 Value Lifting::live() const { return state_.live; }
+bool Lifting::packs() const { return state_.packs; }
 LoopKind Lifting::origin() const { return state_.origin; }
 
 absl::Status Lifting::ReturnLifted(std::vector<Lifted> outputs) {

@@ -29,9 +29,10 @@ struct Site {
   Value live;
   const SizeTable& sizes;
   absl::Span<const bool> used;
-  // These two are as in the BatchRequest.
+  // These three are as in the BatchRequest.
   LoopKind origin;
   bool may_be_all_idle;
+  bool packs;
 };
 
 // What a node has become.
@@ -74,6 +75,9 @@ class Lifting final : public Conversion {
 
   // What the map around the node was.
   LoopKind origin() const;
+
+  // Whether a result whose size differs by row is to be packed, and not padded.
+  bool packs() const;
 
   // Ends the conversion with outputs of any form.
   absl::Status ReturnLifted(std::vector<Lifted> outputs);

@@ -13,15 +13,8 @@ namespace {
 
 // Its value starts with a version. One that is not known counts as none.
 constexpr std::string_view kPurposeAttr = "_hoist_loop";
-constexpr const char* kPurposes[] = {"", "1:leftover", "1:for_xla",
-                                     "1:retries"};
-
-// `shape` as the list ops spell it.
-Value ElementShape(Builder& b, const Shape& shape) {
-  std::vector<int64_t> sizes(shape.dims().size());
-  std::ranges::transform(shape.dims(), sizes.begin(), &Dim::value);
-  return shape.has_rank() ? b.Constant(sizes) : b.Constant(-1);
-}
+constexpr const char* kPurposes[] = {"", "1:leftover", "1:for_xla", "1:retries",
+                                     "1:fallback"};
 
 // The carries are the row, the number of rows, a list for each result, and the
 // arguments.
@@ -49,6 +42,12 @@ Values Step(Builder& b, const Graph& body, int sliced, Values carries) {
 }
 
 }  // namespace
+
+Value ElementShape(Builder& b, const Shape& shape) {
+  std::vector<int64_t> sizes(shape.dims().size());
+  std::ranges::transform(shape.dims(), sizes.begin(), &Dim::value);
+  return shape.has_rank() ? b.Constant(sizes) : b.Constant(-1);
+}
 
 // It has the form that tf.map_fn gives, whose gradient is known to be fast.
 std::pair<Node*, Values> BuildRowLoop(Builder& b, Value rows, const Graph& body,

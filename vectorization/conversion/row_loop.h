@@ -13,6 +13,9 @@
 
 namespace hoist {
 
+// `shape` as the list ops spell it.
+Value ElementShape(Builder& b, const Shape& shape);
+
 // Adds a While that calls `body` with each row of its first `sliced` arguments,
 // and with the others whole. Returns the While and the stacked results, of
 // which a row has `shapes`; or null and nothing, if `b` has failed.
@@ -30,6 +33,8 @@ enum class LoopPurpose : uint8_t {
   kForXla,
   // It runs a row program until that has had enough time.
   kRetries,
+  // It runs for the batches on which the batched ops beside it would be slower.
+  kFallback,
 };
 
 LoopPurpose PurposeOf(const Node& loop);

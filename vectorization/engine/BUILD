@@ -14,8 +14,10 @@ hoist_room(
         "//graph/ops",
         "//graph/rewrite",
         "//graph/target",
+        "//vectorization/algebra",
         "//vectorization/conversion",
         "//vectorization/reasons",
+        "//vectorization/schedule",
         "//vectorization/values",
     ],
 )

@@ -1,13 +1,11 @@
 #include "hoist/vectorization/engine/body_batcher.h"
 
 #include <algorithm>
-#include <iterator>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "hoist/graph/analysis/effects.h"
 #include "hoist/graph/analysis/inference.h"
@@ -25,33 +23,27 @@
 #include "hoist/vectorization/engine/leftover_loop.h"
 #include "hoist/vectorization/engine/node_converter.h"
 #include "hoist/vectorization/engine/obstacles.h"
+#include "hoist/vectorization/engine/summary.h"
 #include "hoist/vectorization/reasons/reasons.h"
 
 namespace hoist {
 namespace {
 
-// The reasons of nodes that an earlier attempt converted, but must be left.
-using Forced = absl::flat_hash_map<const Node*, absl::Status>;
-
-bool DoesWork(const Node& node) {
-  return !node.is_parameter() && !TraitsOf(node).Has(OpRole::kDoesNoWork);
-}
-
 // One attempt at a body.
 class BodyBatcher {
  public:
   BodyBatcher(Engine& engine, const BatchRequest& request,
-              const CompiledParts& parts, Forced& forced,
-              BatchedFunction& batched)
+              Directions& directions, BatchedFunction& batched)
       : engine_(engine),
         module_(engine.module()),
         request_(request),
-        parts_(parts),
-        forced_(forced),
+        directions_(directions),
+        forced_(directions.forced),
         batched_(batched),
         source_(batched.source),
         graph_(batched.graph),
-        plan_(module_, source_, request.map_shapes.has_value()) {}
+        plan_(module_, source_, request.map_shapes.has_value()),
+        measure_(TypesOf(source_.parameters)) {}
 
   // Returns false if it has added to `forced`, and another attempt is needed.
   absl::StatusOr<bool> Run() {
@@ -62,13 +54,12 @@ class BodyBatcher {
     }
     const size_t already_forced = forced_.size();
     HOIST_RETURN_IF_ERROR(AddResults());
-    HOIST_ASSIGN_OR_RETURN(const std::vector<std::string> members,
-                           FindLoopMembers(source_, plan_));
+    HOIST_ASSIGN_OR_RETURN(members_, FindLoopMembers(source_, plan_));
     for (const Node* node : source_.nodes()) {
       // A twin in the loop would draw other numbers.
-      if (!members[node->id].empty() && !plan_[node].is_left() &&
+      if (!members_[node->id].empty() && !plan_[node].is_left() &&
           !plan_[node].effects.is_repeatable()) {
-        forced_.emplace(node, StaysForOthers(members[node->id]));
+        forced_.emplace(node, StaysForOthers(members_[node->id]));
       }
     }
     if (forced_.size() != already_forced) return false;
@@ -80,12 +71,31 @@ class BodyBatcher {
     if (loop_done_ != nullptr) {
       MarkControlOutputs(module_, graph_);
       HOIST_RETURN_IF_ERROR(EmitLeftoverLoop(engine_, request_.origin, plan_,
-                                             members, rows_, *loop_done_,
+                                             members_, rows_, *loop_done_,
                                              batched_));
     }
     FinishFunction(module_, graph_);
-    Summarize(members);
+    Summarize(engine_, plan_, directions_, members_, batched_);
     return true;
+  }
+
+  std::vector<Outcome> Outcomes() const {
+    if (plan_.writes()) return {};
+    std::vector<Outcome> outcomes(source_.size());
+    for (Node* node : source_.nodes()) {
+      const NodePlan& plan = plan_[node];
+      Outcome& outcome = outcomes[node->id];
+      outcome.place = !plan.needed                 ? Outcome::Place::kUnneeded
+                      : members_[node->id].empty() ? Outcome::Place::kHoisted
+                                                   : Outcome::Place::kLooped;
+      outcome.scratch = plan.scratch;
+      for (int i = 0; i < node->num_outputs(); ++i) {
+        const Lifted& output = plan.outputs[i];
+        outcome.outputs.push_back({output.form(), output.varying_axis(),
+                                   CommonShape(node->output(i))});
+      }
+    }
+    return outcomes;
   }
 
  private:
@@ -164,7 +174,7 @@ class BodyBatcher {
       lifted = Uniform{sizes_.Elements(b, type)};
     } else if (lifted.varying_axis() && !IsHandle(type.dtype) &&
                HasCommonSize(value, *lifted.varying_axis())) {
-      lifted = Batched{lifted.As<Padded>().Unpad(b)};
+      lifted = lifted.Regular(b);
       batched_.risks.without_rows = true;
     }
     sizes_.Add(type, lifted);
@@ -200,7 +210,8 @@ class BodyBatcher {
               sizes_,
               plan.used,
               request_.origin,
-              request_.may_be_all_idle};
+              request_.may_be_all_idle,
+              request_.packs};
     site.inputs.reserve(node.inputs.size());
     for (const Value input : node.inputs) site.inputs.push_back(plan_[input]);
     Converted converted;
@@ -213,8 +224,9 @@ class BodyBatcher {
         converted.outputs.emplace_back(Uniform{copy->output(i)});
     } else {
       if (live_) MaskIdleRows(node, site.inputs);
-      HOIST_ASSIGN_OR_RETURN(converted, CompileOrConvert(site));
+      HOIST_ASSIGN_OR_RETURN(converted, ConvertAsDirected(site));
       NameAfter(node, attempt, converted.outputs);
+      plan.scratch = ScratchOf(node, attempt, converted);
     }
     attempt.Commit();
     KeepControlEdges(node, attempt, converted.outputs);
@@ -226,22 +238,40 @@ class BodyBatcher {
                           ? *converted.risks
                           : RisksOf(module_.costs(), node, site.inputs);
     batched_.risks.without_rows |= converted.requires_rows;
-    for (const BatchedFunction* callee : converted.callees)
-      callees_.emplace_back(&node, callee);
+    plan.callees = std::move(converted.callees);
     return absl::OkStatus();
   }
 
-  absl::StatusOr<Converted> CompileOrConvert(const Site& site) {
-    if (const auto part = parts_.calls.find(&site.node);
-        part != parts_.calls.end()) {
+  absl::StatusOr<Converted> ConvertAsDirected(const Site& site) {
+    if (const auto part = directions_.parts.find(&site.node);
+        part != directions_.parts.end()) {
       absl::StatusOr<Converted> converted =
           ConvertNode(engine_, graph_, site, part->second.convert);
       if (converted.ok()) {
-        plan_[&site.node].compiled = part->second.function;
+        plan_[&site.node].part = &part->second;
         return converted;
       }
     }
     return ConvertNode(engine_, graph_, site);
+  }
+
+  // `attempt` has added what `node` has become.
+  Amount ScratchOf(const Node& node, const Transaction& attempt,
+                   const Converted& converted) const {
+    Amount most;
+    for (int i = 0; i < node.num_outputs(); ++i) {
+      if (converted.outputs[i].Is<Batched>())
+        most = Max(most, measure_.Bytes(node.types[i]));
+    }
+    for (const Node* emitted : attempt.added()) {
+      for (const TensorType& type : emitted->types) {
+        if (type.shape.dim(0).SameAs(RowCount(rows_)))
+          most = Max(most, measure_.Bytes({type.dtype, type.shape.Row()}));
+      }
+    }
+    for (const BatchedFunction* callee : converted.callees)
+      most = Max(most, callee->batched.bytes_per_row.WithoutSymbols());
+    return most;
   }
 
   // Whether a uniform input may be infinite or NaN and yet reach no live row:
@@ -376,8 +406,9 @@ class BodyBatcher {
         const std::string reason =
             absl::StrCat("the result '", result.node()->name,
                          "' of its function may differ in shape between rows");
-        return lifted.Is<InLoop>() ? StaysForOthers(reason, OwnCauses())
-                                   : Stays(reason, "Pad it to one shape.");
+        return lifted.Is<InLoop>()
+                   ? StaysForOthers(reason, OwnCauses(engine_, source_, plan_))
+                   : Stays(reason, "Pad it to one shape.");
       }
       if (request_.map_shapes && !lifted.CanCrossLoop(result.type())) {
         forced_.emplace(
@@ -395,82 +426,17 @@ class BodyBatcher {
     return b.status();
   }
 
-  void CountWork(const Node& node) {
-    const bool is_batched = std::ranges::any_of(
-        plan_[&node].outputs,
-        [](const Lifted& output) { return !output.Is<Uniform>(); });
-    ++batched_.hoisted_work;
-    batched_.batched_work += is_batched ? 1 : 0;
-    for (const TensorType& type : node.types) {
-      if (type.shape.IsFullyKnown())
-        (is_batched ? batched_.batched_elements : batched_.uniform_elements) +=
-            module_.costs().Size(type);
-    }
-  }
-
-  // The nodes that are left on their own account, in order.
-  std::vector<LeftoverNode> OwnCauses() const {
-    std::vector<LeftoverNode> causes;
-    absl::flat_hash_set<std::pair<std::string, std::string>> seen;
-    for (const Node* node : source_.nodes()) {
-      const absl::Status& why = plan_[node].why_left;
-      if (why.ok()) continue;
-      for (LeftoverNode& inner : InnerCausesOf(why)) {
-        if (seen.emplace(inner.function, inner.name).second)
-          causes.push_back(std::move(inner));
-      }
-      if (IsCause(why))
-        causes.push_back(DescribeLeftover(engine_, source_, *node, why));
-    }
-    return causes;
-  }
-
-  void Summarize(const std::vector<std::string>& members) {
-    for (const Node* node : source_.nodes()) {
-      const NodePlan& plan = plan_[node];
-      if (!members[node->id].empty()) {
-        std::ranges::move(InnerCausesOf(plan.why_left),
-                          std::back_inserter(batched_.left));
-        batched_.left.push_back(DescribeLeftover(
-            engine_, source_, *node,
-            plan.is_left() ? plan.why_left
-                           : StaysForOthers(members[node->id])));
-      } else if (plan.compiled != nullptr) {
-        for (const Node* inner : plan.compiled->nodes()) {
-          if (inner->is_parameter()) continue;
-          batched_.hoisted.push_back(inner);
-          batched_.compiled.insert(inner);
-        }
-        CountWork(*node);
-      } else if (plan.needed && !node->is_parameter()) {
-        batched_.hoisted.push_back(node);
-        if (DoesWork(*node) && parts_.reasons.contains(node))
-          batched_.not_compiled[node] = parts_.reasons.at(node);
-        if (DoesWork(*node) && !plan.folded) CountWork(*node);
-      }
-    }
-    if (!batched_.left.empty()) {
-      batched_.risks.with_idle_rows = batched_.risks.with_only_idle_rows = true;
-      batched_.causes = OwnCauses();
-      if (batched_.causes.empty()) batched_.causes = {batched_.left.front()};
-    }
-    for (const auto& [node, callee] : callees_) {
-      if (!members[node->id].empty()) continue;
-      batched_.callees.push_back(callee);
-      // One is enough, and all of them could double at each level of calls.
-      if (!batched_.has_loop()) batched_.causes = callee->causes;
-    }
-  }
-
   Engine& engine_;
   Module& module_;
   const BatchRequest& request_;
-  const CompiledParts& parts_;
+  const Directions& directions_;
   Forced& forced_;
   BatchedFunction& batched_;
   const Graph& source_;
   Graph& graph_;
   BodyPlan plan_;
+  const Measure measure_;
+  std::vector<std::string> members_;
   SizeTable sizes_;
   Value rows_;
   Value live_;
@@ -479,44 +445,20 @@ class BodyBatcher {
   // them.
   absl::flat_hash_map<Dim, Dim> result_sizes_;
   absl::flat_hash_map<Dim, Shape> result_shapes_;
-  std::vector<std::pair<const Node*, const BatchedFunction*>> callees_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<BatchedFunction>> BatchBody(
-    Engine& engine, const Graph& body, const BatchRequest& request) {
-  HOIST_ASSIGN_OR_RETURN(
-      Graph source, SpecializeAndFlatten(engine.module(), body, request.types));
-  if (request.map_shapes &&
-      request.map_shapes->size() != source.results.size()) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "'", body.name, "' does not have one result for each output"));
-  }
-  CompiledParts parts;
-  // Neither the order of effects nor what a custom gradient covers would last.
-  if (engine.options().compile && request.may_compile &&
-      !EffectsOf(engine.module(), source).writes &&
-      std::ranges::none_of(source.nodes(), [](const Node* node) {
-        return HasGradientOverride(*node);
-      }))
-    parts = engine.options().compile(source, request);
-  Forced forced;
-  if (request.origin == LoopKind::kWhile &&
-      !engine.options().leftover_map_defun) {
-    for (const Node* node : CoveredByCustomGradients(source))
-      forced.emplace(node,
-                     HasGradientOverride(*node)
-                         ? StaysForItsGradient()
-                         : StaysForOthers(StaysForItsGradient().message()));
-  }
+absl::StatusOr<Trial> BatchNodes(Engine& engine, Graph source,
+                                 const BatchRequest& request,
+                                 Directions& directions) {
   while (true) {
-    auto batched = std::make_unique<BatchedFunction>(BatchedFunction{
-        std::move(source), Graph(body.name + "_batched"), request});
-    HOIST_ASSIGN_OR_RETURN(
-        const bool settled,
-        BodyBatcher(engine, request, parts, forced, *batched).Run());
-    if (settled) return batched;
+    Graph graph(source.name + "_batched");
+    auto batched = std::make_unique<BatchedFunction>(
+        BatchedFunction{std::move(source), std::move(graph), request});
+    BodyBatcher attempt(engine, request, directions, *batched);
+    HOIST_ASSIGN_OR_RETURN(const bool settled, attempt.Run());
+    if (settled) return Trial{std::move(batched), attempt.Outcomes()};
     source = std::move(batched->source);
   }
 }

@@ -1,17 +1,18 @@
 #ifndef HOIST_VECTORIZATION_ENGINE_BODY_BATCHER_H_
 #define HOIST_VECTORIZATION_ENGINE_BODY_BATCHER_H_
 
-#include <memory>
-
 #include "absl/status/statusor.h"
+#include "hoist/vectorization/conversion/parts.h"
 #include "hoist/vectorization/engine/engine.h"
+#include "hoist/vectorization/schedule/trial.h"
 
 namespace hoist {
 
-// Converts `body` node by node, from its parameters forwards. What follows a
-// node that cannot be converted is converted too, as a user of a leftover loop.
-absl::StatusOr<std::unique_ptr<BatchedFunction>> BatchBody(
-    Engine& engine, const Graph& body, const BatchRequest& request);
+// Converts `source` node by node. That has its types and is in order. Adds to
+// `directions` the nodes that turn out to have to stay.
+absl::StatusOr<Trial> BatchNodes(Engine& engine, Graph source,
+                                 const BatchRequest& request,
+                                 Directions& directions);
 
 }  // namespace hoist
 

@@ -5,15 +5,9 @@
 #include <utility>
 
 #include "hoist/graph/analysis/effects.h"
+#include "hoist/graph/rewrite/copier.h"
 
 namespace hoist {
-namespace {
-
-bool IsKnown(const TensorType& type) {
-  return type.elements && std::ranges::all_of(*type.elements, &Dim::known);
-}
-
-}  // namespace
 
 BodyPlan::BodyPlan(Module& module, const Graph& source, bool is_map)
     : nodes_(source.size()) {
@@ -43,9 +37,7 @@ BodyPlan::BodyPlan(Module& module, const Graph& source, bool is_map)
     // Where state is written, any path between two nodes may be what orders
     // them.
     plan.folded = (!writes_ || node->inputs.empty()) &&
-                  plan.effects.is_pure() && !node->is_parameter() &&
-                  node->control_inputs.empty() && !node->types.empty() &&
-                  std::ranges::all_of(node->types, IsKnown);
+                  node->control_inputs.empty() && IsFolded(module, *node);
     if (plan.folded) continue;
     std::ranges::for_each(node->inputs, use);
     for (const Value input : node->inputs)

@@ -8,6 +8,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "hoist/graph/ir/graph.h"
+#include "hoist/vectorization/conversion/parts.h"
 #include "hoist/vectorization/values/lifted.h"
 
 namespace hoist {
@@ -38,8 +39,11 @@ struct NodePlan {
   // In a masked function, whether idle rows of its outputs are known to be
   // finite.
   bool finite = false;
-  // For a call that has become a row program, its function.
-  const Graph* compiled = nullptr;
+  // For a call that its own converter has taken.
+  const Part* part = nullptr;
+  Callees callees;
+  // The most bytes for each row of anything that it has become.
+  Amount scratch;
 };
 
 class BodyPlan {

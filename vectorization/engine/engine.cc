@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/ir/type_lattice.h"
-#include "hoist/vectorization/engine/body_batcher.h"
+#include "hoist/vectorization/engine/batch_body.h"
 #include "hoist/vectorization/reasons/reasons.h"
 
 namespace hoist {

@@ -12,11 +12,12 @@
 #include "hoist/graph/module/module.h"
 #include "hoist/graph/module/source_map.h"
 #include "hoist/vectorization/conversion/batcher.h"
-#include "hoist/vectorization/conversion/compiled_parts.h"
 #include "hoist/vectorization/conversion/converters.h"
+#include "hoist/vectorization/conversion/parts.h"
 #include "hoist/vectorization/conversion/registry.h"
 #include "hoist/vectorization/conversion/speculation.h"
 #include "hoist/vectorization/reasons/report.h"
+#include "hoist/vectorization/schedule/estimate.h"
 #include "hoist/vectorization/values/lifted.h"
 
 namespace hoist {
@@ -29,8 +30,11 @@ struct EngineOptions {
   bool leftover_map_defun = false;
   // The most rows that a map's body gets at once; 0 for any number.
   int max_batch = 0;
-  // May be null.
+  // As in OptimizeOptions.
+  int64_t memory_budget = 0;
+  // These two may be null.
   BodyCompiler compile;
+  Anticipation anticipate;
 };
 
 // Batches functions, each once for each request.

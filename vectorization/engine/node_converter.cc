@@ -33,6 +33,11 @@ absl::StatusOr<Converted> RunConverter(const Engine& engine, Graph& graph,
       what = node.inputs[i].node()->name;
     }
   }
+  if (std::ranges::any_of(site.inputs, &Lifted::Is<Packed>)) {
+    const auto* entry = converters.packed.Find(node.op->name);
+    if (entry == nullptr) return absl::UnimplementedError("an input is packed");
+    return Lifting::Run(entry->convert, graph, site);
+  }
   const ConverterRegistry* custom = engine.options().custom;
   if (custom != nullptr && registry == &converters.tensors) {
     if (const auto* entry = custom->Find(node.op->name))
@@ -92,7 +97,8 @@ absl::Status Adopt(const TensorType& row_type, const Lifted& output, Dim rows,
     dims[*axis] = Dim();
     expected = Shape(dims);
   }
-  if (!output.Is<Uniform>()) expected = expected.Batched(rows);
+  if (!output.Is<Uniform>() && !output.Is<Packed>())
+    expected = expected.Batched(rows);
   if (output.value().dtype() != row_type.dtype ||
       !expected.IsCompatibleWith(output.value().shape())) {
     return fault(absl::StrCat(DTypeName(output.value().dtype()),
@@ -124,6 +130,9 @@ absl::StatusOr<Converted> ConvertNode(const Engine& engine, Graph& graph,
   for (int i = 0; i < node.num_outputs(); ++i) {
     Lifted& output = converted.outputs[i];
     if (!site.used[i] && !output.value()) continue;
+    // No converter takes both forms.
+    if (site.packs && output.Is<Padded>())
+      return absl::UnimplementedError("its result cannot be packed");
     HOIST_RETURN_IF_ERROR(
         Adopt(node.types[i], output, RowCount(site.rows), attempt));
     // Where gradients are kept, such a node stays in the loop. Elsewhere,

@@ -18,6 +18,7 @@ hoist_room(
         "//vectorization/conversion",
         "//vectorization/engine",
         "//vectorization/reasons",
+        "//vectorization/schedule",
         "//vectorization/values",
     ],
 )

@@ -10,7 +10,7 @@
 #include "hoist/graph/module/forwarding.h"
 #include "hoist/graph/rewrite/function_builder.h"
 #include "hoist/graph/rewrite/inliner.h"
-#include "hoist/vectorization/maps/chunks.h"
+#include "hoist/vectorization/schedule/chunks.h"
 
 namespace hoist {
 
@@ -79,14 +79,15 @@ Values InlineMapBody(Builder& b, const BatchedFunction& body,
                      std::vector<Node*>& controls) {
   if (body.request.chunk_rows == 0)
     return InlineOnce(b, body, arguments, shapes, controls);
-  return RunInChunks(
-      b, body, arguments, controls, [&](Builder& inner, const Values& chunk) {
-        std::vector<Node*> inner_controls;
-        Values results = InlineOnce(inner, body, chunk, shapes, inner_controls);
-        for (Node* node : inner_controls)
-          inner.graph().control_outputs.push_back({"", node});
-        return results;
-      });
+  return RunInChunks(b, body, {b.Constant(body.request.chunk_rows)}, arguments,
+                     controls, [&](Builder& inner, const Values& chunk) {
+                       std::vector<Node*> inner_controls;
+                       Values results = InlineOnce(inner, body, chunk, shapes,
+                                                   inner_controls);
+                       for (Node* node : inner_controls)
+                         inner.graph().control_outputs.push_back({"", node});
+                       return results;
+                     });
 }
 
 Value CommonLength(Builder& b, const std::vector<Value>& lengths,

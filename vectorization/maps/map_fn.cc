@@ -17,7 +17,7 @@
 #include "hoist/graph/ops/strided_slice.h"
 #include "hoist/graph/rewrite/function_builder.h"
 #include "hoist/graph/rewrite/inliner.h"
-#include "hoist/vectorization/engine/body_batcher.h"
+#include "hoist/vectorization/engine/batch_body.h"
 #include "hoist/vectorization/maps/loop_analysis.h"
 #include "hoist/vectorization/maps/loop_outputs.h"
 #include "hoist/vectorization/maps/map_body.h"

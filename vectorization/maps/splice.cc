@@ -9,6 +9,7 @@
 #include "hoist/graph/module/forwarding.h"
 #include "hoist/graph/target/cost_model.h"
 #include "hoist/vectorization/conversion/row_loop.h"
+#include "hoist/vectorization/schedule/estimate.h"
 
 namespace hoist {
 namespace {
@@ -74,12 +75,18 @@ struct Prerequisites {
 absl::Status ReportBody(const CostModel& costs, const Node& loop,
                         const BatchedFunction& body, LoopReport& report) {
   AddToReport(body, report);
+  report.estimate = EstimateOf(costs, body);
   // Otherwise, each leftover loop could be the start of another.
   if (body.has_loop() && (body.hoisted_work == 0 || IsLeftover(loop)))
     return absl::UnimplementedError("nothing in it can be hoisted");
-  if (!body.left.empty() &&
-      !costs.HoistsAroundLoop(body.hoisted_work, body.batched_elements,
-                              body.uniform_elements)) {
+  const bool gains_little =
+      body.prefers_loop &&
+      !costs.HoistsOutOf(TimeInLoop(costs, body, body.request.origin),
+                         body.hoisted_work, body.uniform_elements);
+  if (gains_little ||
+      (!body.left.empty() &&
+       !costs.HoistsAroundLoop(body.hoisted_work, body.batched_elements,
+                               body.uniform_elements))) {
     return absl::UnimplementedError(
         "its rows are so large that hoisting around what must stay would make "
         "it slower");

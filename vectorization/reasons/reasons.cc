@@ -73,6 +73,11 @@ std::vector<LeftoverNode> InnerCausesOf(const absl::Status& why) {
 
 void NoteOutcome(const absl::Status& outcome, LoopReport& report) {
   if (outcome.ok()) return;
+  report.notes.clear();
+  if (std::optional<Estimate>& estimate = report.estimate) {
+    estimate->seconds_after = estimate->seconds_before;
+    estimate->bytes_after = estimate->bytes_before;
+  }
   report.reason = outcome.message();
   report.advice = AdviceOf(outcome);
   report.hoisted.clear();

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "hoist/graph/io/text.h"
 
@@ -50,6 +51,14 @@ void AppendHoisted(std::string& text, const std::vector<HoistedNode>& nodes) {
   }
 }
 
+std::string Describe(const Estimate& estimate) {
+  return absl::StrFormat(
+      "  estimate for %d rows: %.2f ms and %.1f MB before, %.2f ms and %.1f MB "
+      "after",
+      estimate.rows, estimate.seconds_before * 1e3, estimate.bytes_before / 1e6,
+      estimate.seconds_after * 1e3, estimate.bytes_after / 1e6);
+}
+
 }  // namespace
 
 bool Report::has_loops() const {
@@ -73,6 +82,9 @@ std::string Report::Summary() const {
     if (!loop.reason.empty())
       AppendHelp(text, "  ", loop.location, loop.advice);
     AppendHoisted(text, loop.hoisted);
+    for (const std::string& note : loop.notes) AppendLine(text, "  " + note);
+    if (loop.estimate && !loop.notes.empty())
+      AppendLine(text, Describe(*loop.estimate));
     std::vector<LeftoverNode> left = loop.left;
     std::ranges::stable_partition(left, &LeftoverNode::is_cause);
     for (const LeftoverNode& node : left) {

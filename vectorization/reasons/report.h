@@ -3,6 +3,8 @@
 #ifndef HOIST_VECTORIZATION_REASONS_REPORT_H_
 #define HOIST_VECTORIZATION_REASONS_REPORT_H_
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,6 +36,18 @@ struct LeftoverNode {
   std::string location;
 };
 
+// What the cost model expects of a loop and of what has taken its place. The
+// bytes are those of the intermediates, at their peak. A size that is not known
+// counts as 64.
+struct Estimate {
+  // The size of the batch, or 1,024 if that is not known.
+  int64_t rows = 0;
+  double seconds_before = 0;
+  double seconds_after = 0;
+  double bytes_before = 0;
+  double bytes_after = 0;
+};
+
 struct LoopReport {
   // Whether any work is still done row by row.
   bool remains() const { return !left.empty() || !reason.empty(); }
@@ -52,6 +66,10 @@ struct LoopReport {
   // Whether it is a While that does not work on rows, but on what its earlier
   // iterations left. No rewrite could batch it.
   bool is_sequential = false;
+  // Which hoisted work is not simply run on the whole batch, and how it is.
+  std::vector<std::string> notes;
+  // For a loop over rows.
+  std::optional<Estimate> estimate;
 };
 
 struct Report {

@@ -18,7 +18,14 @@ class Lifted;
 //
 // An optional that is not uniform is held as its content is, with zeros where
 // it has none.
-enum class Form : uint8_t { kUniform, kBatched, kPadded, kHandles, kInLoop };
+enum class Form : uint8_t {
+  kUniform,
+  kBatched,
+  kPadded,
+  kPacked,
+  kHandles,
+  kInLoop
+};
 
 // The type of what an optional holds, however deeply; any other type as it is.
 const TensorType& ContentOf(const TensorType& type);

@@ -7,7 +7,8 @@
 namespace hoist {
 
 Lifted Lifted::Null(Form form) {
-  const Lifted all[] = {Uniform(), Batched(), Padded(), Handles(), InLoop()};
+  const Lifted all[] = {Uniform(), Batched(), Padded(),
+                        Packed(),  Handles(), InLoop()};
   return all[static_cast<int>(form)];
 }
 
@@ -23,6 +24,14 @@ Lifted Lifted::WithValue(Value value) const {
 
 std::optional<int> Lifted::varying_axis() const {
   return Visit([](const auto& held) { return held.varying_axis(); });
+}
+
+Value Lifted::lengths() const {
+  return Is<Packed>() ? As<Packed>().lengths() : As<Padded>().lengths();
+}
+
+Batched Lifted::Regular(Builder& b) const {
+  return Batched{Is<Packed>() ? As<Packed>().Unpack(b) : As<Padded>().Unpad(b)};
 }
 
 bool Lifted::CanCrossLoop(const TensorType& type) const {

@@ -12,6 +12,7 @@
 #include "hoist/vectorization/values/batched.h"
 #include "hoist/vectorization/values/form.h"
 #include "hoist/vectorization/values/in_loop.h"
+#include "hoist/vectorization/values/packed.h"
 #include "hoist/vectorization/values/padded.h"
 #include "hoist/vectorization/values/uniform.h"
 
@@ -51,6 +52,10 @@ class Lifted {
 
   // The axis of a row along which sizes differ, if there is one.
   std::optional<int> varying_axis() const;
+  // For such a value: each row's size there; and all as a batched tensor, for
+  // which the graph fails unless the sizes are the same.
+  Value lengths() const;
+  Batched Regular(Builder& b) const;
 
   // Whether a loop can take or give it. `type` is that of one row.
   bool CanCrossLoop(const TensorType& type) const;
@@ -62,7 +67,8 @@ class Lifted {
 
  private:
   // In the order of Form.
-  std::variant<Uniform, Batched, Padded, Handles, InLoop> held_ = InLoop();
+  std::variant<Uniform, Batched, Padded, Packed, Handles, InLoop> held_ =
+      InLoop();
 };
 
 // The types of the parts that hold `type` in `form`.

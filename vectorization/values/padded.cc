@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "hoist/graph/ir/equivalence.h"
 #include "hoist/graph/ir/graph.h"
 #include "hoist/graph/ir/type_lattice.h"
 #include "hoist/vectorization/values/batch.h"
@@ -11,22 +12,6 @@
 
 namespace hoist {
 namespace {
-
-// Two slices up to one `n` compute their lengths apart, but alike.
-bool ComputeSame(Value a, Value b, int depth) {
-  if (a == b) return true;
-  if (!a || !b || depth == 0 || a.dtype() != b.dtype()) return false;
-  if (a.type().Ints())
-    return a.type().Ints() == b.type().Ints() && a.shape() == b.shape();
-  const Node& first = *a.node();
-  const Node& second = *b.node();
-  return first.op == second.op && !first.op->is_stateful &&
-         !first.inputs.empty() && a.index() == b.index() &&
-         AttrKey(first.attrs) == AttrKey(second.attrs) &&
-         std::ranges::equal(first.inputs, second.inputs, [&](Value x, Value y) {
-           return ComputeSame(x, y, depth - 1);
-         });
-}
 
 Dim KnownCapacity(const Padded& x) {
   return x.value().shape().dim(x.axis() + 1);
@@ -60,9 +45,9 @@ void Padded::Agree(Builder& b, const std::vector<Padded*>& operands) {
   }
 }
 
+// Two slices up to one `n` compute their lengths apart, but alike.
 bool Padded::HasLengthsOf(const Padded& other) const {
-  constexpr int kDepth = 8;
-  return ComputeSame(lengths_, other.lengths_, kDepth);
+  return ComputeSame(lengths_, other.lengths_);
 }
 
 Value Padded::Occupied(Builder& b) const {
@@ -80,24 +65,25 @@ Padded Padded::Trimmed(Builder& b) const {
 }
 
 Value Padded::Unpad(Builder& b) const {
-  const Value length = Longest(b, lengths_);
-  const Value agree = b.Op("All", {b.Op("Equal", {lengths_, length}), 0});
-  const Value checked = b.Checked(
-      length, agree, "The results of a map differ in shape between rows.");
-  return b.Gather(value_, b.Range(0, checked), axis_ + 1);
+  return b.Gather(value_, b.Range(0, OneLength(b, lengths_)), axis_ + 1);
 }
 
 Padded Padded::Rearranged(Batch batch, Value lengths,
                           absl::FunctionRef<Value(Value)> position) const {
+  const Value positions = Positions(batch, lengths, position);
+  return {batch.builder().Gather(value_, positions, axis_ + 1, 1), lengths,
+          axis_};
+}
+
+Value Padded::Positions(Batch batch, Value lengths,
+                        absl::FunctionRef<Value(Value)> position) const {
   Builder& b = batch.builder();
   const Value capacity = Longest(b, lengths);
   // Only the positions of padding can be out of range.
   const Value last = b.Sub(Capacity(b), 1);
   const Value positions = b.Op(
       "Maximum", {b.Op("Minimum", {position(b.Range(0, capacity)), last}), 0});
-  const Value by_row =
-      b.BroadcastTo(positions, b.Vector({batch.rows(), capacity}));
-  return {b.Gather(value_, by_row, axis_ + 1, 1), lengths, axis_};
+  return b.BroadcastTo(positions, b.Vector({batch.rows(), capacity}));
 }
 
 std::vector<TensorType> Padded::HeldTypes(const TensorType& type, Dim rows) {

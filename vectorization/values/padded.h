@@ -59,6 +59,9 @@ class Padded : public Held {
   // [rows, 1].
   Padded Rearranged(Batch batch, Value lengths,
                     absl::FunctionRef<Value(Value)> position) const;
+  // Where the items of that tensor are, as [rows, capacity].
+  Value Positions(Batch batch, Value lengths,
+                  absl::FunctionRef<Value(Value)> position) const;
 
   // What Lifted and Batch call. All but Take() are for lists only.
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)

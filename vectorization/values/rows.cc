@@ -4,6 +4,7 @@
 
 #include "hoist/graph/ir/graph.h"
 #include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/rewrite/gathers.h"
 
 namespace hoist {
 
@@ -21,13 +22,11 @@ Value SwapLeadingAxes(Builder& b, Value x) {
 }
 
 // A gather has a sparse gradient, which TensorFlow cannot pass into an If that
-// lies in a While. That of the added axis makes it dense. Any call or loop may
-// yet turn into an If.
+// lies in a While. Any call or loop may yet turn into an If.
 Value TakeRows(Builder& b, Value x, Value indices) {
-  if (!x || !IsInexact(x.dtype()) ||
-      KindOf(*SkipIdentities(x).node()) == NodeKind::kPlain)
-    return b.Gather(x, indices);
-  return b.Squeeze(b.Gather(b.ExpandDims(x, 1), indices), {1});
+  return x && KindOf(*SkipIdentities(x).node()) != NodeKind::kPlain
+             ? GatherDensely(b, x, indices)
+             : b.Gather(x, indices);
 }
 
 Value PutRows(Builder& b, Value x, Value indices, Value rows) {
@@ -63,6 +62,12 @@ Value Positions(Builder& b, Value mask) {
 
 Value Longest(Builder& b, Value lengths) {
   return b.Op("Maximum", {b.Op("Max", {lengths, 0}), 0});
+}
+
+Value OneLength(Builder& b, Value lengths) {
+  const Value length = Longest(b, lengths);
+  return b.Checked(length, b.Op("All", {b.Op("Equal", {lengths, length}), 0}),
+                   "The results of a map differ in shape between rows.");
 }
 
 Value CheckedAll(Builder& b, Value x, Value condition,

@@ -33,6 +33,10 @@ Value Positions(Builder& b, Value mask);
 // The largest of `lengths`, or 0 if there are none.
 Value Longest(Builder& b, Value lengths);
 
+// What all `lengths` are, or 0 if there are none. The graph fails if they
+// differ.
+Value OneLength(Builder& b, Value lengths);
+
 // `x` once `condition` holds for every element.
 Value CheckedAll(Builder& b, Value x, Value condition,
                  std::string_view message);

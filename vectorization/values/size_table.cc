@@ -16,7 +16,7 @@ Value FailForShape(Builder& b) {
 
 void SizeTable::Add(const TensorType& type, const Lifted& lifted) {
   if (lifted.Is<InLoop>() || IsHandle(type.dtype)) return;
-  const int first = lifted.Is<Uniform>() ? 0 : 1;
+  const int first = lifted.Is<Uniform>() || lifted.Is<Packed>() ? 0 : 1;
   const auto add = [&](Dim size, int axis) {
     if (size.is_symbol())
       sources_.try_emplace(size, Source{lifted.value(), first + axis});

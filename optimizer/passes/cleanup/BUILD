@@ -3,7 +3,10 @@ load("//tools/build_defs:cc.bzl", "hoist_room")
 # The passes that tidy what hoisting has written.
 hoist_room(
     name = "cleanup",
-    visibility = ["//optimizer/pipeline:__pkg__"],
+    visibility = [
+        "//optimizer/passes/hoisting:__pkg__",
+        "//optimizer/pipeline:__pkg__",
+    ],
     deps = [
         "//graph/analysis",
         "//graph/ir",

@@ -16,8 +16,8 @@
 #include "hoist/graph/module/module.h"
 #include "hoist/graph/rewrite/builder.h"
 #include "hoist/graph/rewrite/patterns.h"
+#include "hoist/graph/rewrite/reshapes.h"
 #include "hoist/optimizer/passes/cleanup/passes.h"
-#include "hoist/optimizer/passes/cleanup/reshapes.h"
 
 namespace hoist {
 namespace {

@@ -9,8 +9,9 @@
 #include "hoist/graph/ops/traits.h"
 #include "hoist/graph/rewrite/builder.h"
 #include "hoist/graph/rewrite/patterns.h"
+#include "hoist/graph/rewrite/reshapes.h"
+#include "hoist/optimizer/passes/cleanup/anticipate.h"
 #include "hoist/optimizer/passes/cleanup/passes.h"
-#include "hoist/optimizer/passes/cleanup/reshapes.h"
 
 namespace hoist {
 namespace {
@@ -62,6 +63,11 @@ Value DropFrom(Builder& b, const Node& node) {
 }
 
 }  // namespace
+
+bool AnticipateDropBroadcasts(Module& module, Graph& graph) {
+  return ApplyPatterns(module, graph, {{Pattern::kAnyOp, DropFrom}})
+      .value_or(false);
+}
 
 absl::StatusOr<bool> DropBroadcasts(PassContext& context) {
   return ApplyPatterns(context.module, {{Pattern::kAnyOp, DropFrom}});

@@ -15,10 +15,11 @@
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/builder.h"
 #include "hoist/graph/rewrite/patterns.h"
+#include "hoist/graph/rewrite/reshapes.h"
 #include "hoist/graph/rewrite/rewriter.h"
 #include "hoist/graph/target/cost_model.h"
+#include "hoist/optimizer/passes/cleanup/anticipate.h"
 #include "hoist/optimizer/passes/cleanup/passes.h"
-#include "hoist/optimizer/passes/cleanup/reshapes.h"
 
 namespace hoist {
 namespace {
@@ -84,6 +85,13 @@ class Factorizer {
     for (Node* node : graph_.nodes()) WaitForFactors(*node);
     PruneGenerated(context_.module, graph_);
     return true;
+  }
+
+  // Whoever takes such a result may sum it, and then it is never built.
+  bool DropProductsFromResults() {
+    return std::erase_if(graph_.results,
+                         [&](Value x) { return Match(x).has_value(); }) > 0 &&
+           graph_.Prune();
   }
 
  private:
@@ -234,6 +242,12 @@ class Factorizer {
 };
 
 }  // namespace
+
+bool AnticipateOuterProducts(const PassContext& context, Graph& graph) {
+  Factorizer factorizer(context, graph);
+  const bool dropped = factorizer.DropProductsFromResults();
+  return factorizer.Run() || dropped;
+}
 
 absl::StatusOr<bool> FactorOuterProducts(PassContext& context) {
   return OnRewrittenGraphs(context.module, [&](Graph& graph) {

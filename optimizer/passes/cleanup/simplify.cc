@@ -10,8 +10,8 @@
 #include "hoist/graph/ops/traits.h"
 #include "hoist/graph/rewrite/builder.h"
 #include "hoist/graph/rewrite/patterns.h"
+#include "hoist/graph/rewrite/reshapes.h"
 #include "hoist/optimizer/passes/cleanup/passes.h"
-#include "hoist/optimizer/passes/cleanup/reshapes.h"
 
 namespace hoist {
 namespace {

@@ -22,9 +22,9 @@
 #include "hoist/graph/rewrite/inliner.h"
 #include "hoist/graph/rewrite/patterns.h"
 #include "hoist/graph/rewrite/replacements.h"
+#include "hoist/graph/rewrite/reshapes.h"
 #include "hoist/graph/rewrite/rewriter.h"
 #include "hoist/optimizer/passes/cleanup/passes.h"
-#include "hoist/optimizer/passes/cleanup/reshapes.h"
 #include "hoist/vectorization/conversion/row_loop.h"
 
 namespace hoist {

@@ -14,6 +14,7 @@ hoist_room(
         "//graph/rewrite",
         "//graph/v1",
         "//optimizer/passes",
+        "//optimizer/passes/cleanup",
         "//vectorization/conversion",
         "//vectorization/engine",
         "//vectorization/maps",

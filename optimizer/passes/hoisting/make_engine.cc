@@ -6,6 +6,7 @@
 
 #include "hoist/compiler/compile.h"
 #include "hoist/converters/builtin.h"
+#include "hoist/optimizer/passes/cleanup/anticipate.h"
 
 namespace hoist {
 namespace {
@@ -13,26 +14,22 @@ namespace {
 absl::Status ConvertRegion(const compiler::Region& region, Lifting& c) {
   std::vector<Value> inputs;
   for (int i = 0; i < c.num_inputs(); ++i) {
-    if (c.IsPadded(i)) return c.Decline("its rows differ in size");
+    if (c.input(i).varying_axis()) return c.Decline("its rows differ in size");
     inputs.push_back(region.varies[i] ? c.Batched(i) : c.Uniform(i));
   }
   c.risks() = {.with_idle_rows = true, .with_only_idle_rows = true};
   return c.Return(region.Emit(c, inputs));
 }
 
-CompiledParts CompileBody(Module& module, Graph& body,
-                          const BatchRequest& request) {
-  std::vector<bool> varies;
-  varies.reserve(request.forms.size());
-  for (const Form form : request.forms)
-    varies.push_back(form != Form::kUniform);
+Directions CompileBody(Module& module, Graph& body,
+                       const BatchRequest& request) {
   compiler::Compiled compiled =
-      compiler::Compile(module, body, varies, request.rows);
-  CompiledParts parts{.reasons = std::move(compiled.reasons)};
+      compiler::Compile(module, body, request.Varies(), request.rows);
+  Directions directions{.not_compiled = std::move(compiled.reasons)};
   for (const auto& [call, region] : compiled.regions)
-    parts.calls[call] = {region.function,
-                         std::bind_front(ConvertRegion, region)};
-  return parts;
+    directions.parts[call] = {std::bind_front(ConvertRegion, region),
+                              region.function};
+  return directions;
 }
 
 }  // namespace
@@ -40,7 +37,9 @@ CompiledParts CompileBody(Module& module, Graph& body,
 Engine MakeEngine(const PassContext& context) {
   const OptimizeOptions& options = context.options;
   EngineOptions chosen{&options.custom_converters, options.batch_seeded_random,
-                       options.leftover_map_defun, options.max_batch};
+                       options.leftover_map_defun, options.max_batch,
+                       options.memory_budget};
+  chosen.anticipate = std::bind_front(AnticipateCleanUps, std::cref(context));
   if (context.module.target().has_row_programs)
     chosen.compile = std::bind_front(CompileBody, std::ref(context.module));
   return {context.module, context.sources, BuiltinConverters(), chosen};

@@ -206,7 +206,8 @@ class ModuleVectorizer {
                                  has_changed))
           continue;
         changed_.insert(graph);
-        if (IsLoop(*node) && PurposeOf(*node) <= LoopPurpose::kLeftover)
+        if (IsLoop(*node) &&
+            (PurposeOf(*node) == LoopPurpose::kNone || IsLeftover(*node)))
           loops.push_back(node);
       }
       Try(engine, *graph, std::move(loops));

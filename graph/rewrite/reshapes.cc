@@ -1,4 +1,4 @@
-#include "hoist/optimizer/passes/cleanup/reshapes.h"
+#include "hoist/graph/rewrite/reshapes.h"
 
 #include <algorithm>
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include "hoist/vectorization/maps/chunks.h"
+#include "hoist/vectorization/schedule/chunks.h"
 
 #include <algorithm>
 #include <vector>
@@ -8,6 +8,7 @@
 #include "hoist/graph/ir/graph.h"
 #include "hoist/graph/ir/type_lattice.h"
 #include "hoist/graph/module/module.h"
+#include "hoist/vectorization/conversion/row_loop.h"
 #include "hoist/vectorization/conversion/xla.h"
 #include "hoist/vectorization/values/lifted.h"
 
@@ -26,9 +27,32 @@ Value RowsOf(Builder& b, Value x, Value begin, Value rows) {
                b.Vector({rows, b.DimsOf(x, 1)})});
 }
 
-// The arguments for the rows from `begin` on.
-Values Chunk(Builder& b, const BatchRequest& request, Values arguments,
-             Value begin, Value size) {
+// The gradient of each chunk's slice would be as large as the whole argument,
+// so one that has a gradient is split into a list.
+bool IsSplit(const Builder& b, const BatchRequest& request, int argument) {
+  return request.forms[argument] != Form::kUniform &&
+         IsInexact(request.types[argument].dtype) &&
+         request.origin == LoopKind::kWhile && request.chunk_rows == 0 &&
+         !b.module().target().has_row_programs;
+}
+
+Values SplitArguments(Builder& b, const BatchRequest& request, Values arguments,
+                      Value chunks, Value size) {
+  const Value left = b.Sub(arguments[0], b.Mul(b.Range(0, chunks), size));
+  const Value lengths = b.Cast(b.Op("Minimum", {left, size}), DType::kInt64);
+  for (int i = 0; i < request.forms.size(); ++i) {
+    Value& x = arguments[i + 1];
+    if (IsSplit(b, request, i))
+      x = b.Op("TensorListSplit", {x, b.Vector({-1, b.DimsOf(x, 1)}), lengths});
+  }
+  return arguments;
+}
+
+// The arguments for one chunk. `whole` has their types before they were split.
+Values Chunk(Builder& b, const BatchRequest& request,
+             const std::vector<TensorType>& whole, Values arguments,
+             Value index, Value size) {
+  const Value begin = b.Mul(index, size);
   // XLA goes wrong on a size that it only knows a bound of.
   const Value rows = b.Select(
       IsCompiled(b), size, b.Op("Minimum", {b.Sub(arguments[0], begin), size}));
@@ -36,11 +60,14 @@ Values Chunk(Builder& b, const BatchRequest& request, Values arguments,
   const Dim count = b.module().NewSymbol();
   SetElements(rows.node()->types[0], {count});
   for (int i = 0; i < request.forms.size(); ++i) {
-    Value& argument = arguments[i + 1];
+    Value& x = arguments[i + 1];
     if (request.forms[i] == Form::kUniform) continue;
-    const Shape shape = argument.shape().Row().Batched(count);
-    argument = RowsOf(b, argument, begin, rows);
-    if (argument && shape.has_rank()) argument.node()->types[0].shape = shape;
+    const Shape shape = whole[i + 1].shape.Row().Batched(count);
+    x = IsSplit(b, request, i)
+            ? b.Op("TensorListGetItem", {x, index, ElementShape(b, shape)},
+                   {{"element_dtype", whole[i + 1].dtype}})
+            : RowsOf(b, x, begin, rows);
+    if (x && shape.has_rank()) x.node()->types[0].shape = shape;
   }
   arguments[0] = rows;
   return arguments;
@@ -48,7 +75,7 @@ Values Chunk(Builder& b, const BatchRequest& request, Values arguments,
 
 // XLA gives all items of a list one shape, and would lose the rows of a shorter
 // chunk. So there the size is the largest that divides the batch.
-Value ChunkSize(Builder& b, Value rows, int limit) {
+Value ChunkSize(Builder& b, Value rows, Value limit) {
   const Value most = b.Op("Maximum", {b.Op("Minimum", {rows, limit}), 1});
   const Value sizes = b.Add(b.Range(0, most), 1);
   const Value divides = b.Op("Equal", {b.Op("FloorMod", {rows, sizes}), 0});
@@ -59,14 +86,14 @@ Value ChunkSize(Builder& b, Value rows, int limit) {
 }  // namespace
 
 Values RunInChunks(Builder& b, const BatchedFunction& body,
-                   const Values& arguments, std::vector<Node*>& controls,
-                   BodyBuilder run) {
+                   const Chunking& chunking, const Values& arguments,
+                   std::vector<Node*>& controls, BodyBuilder run) {
   const std::vector<DType> dtypes = DTypesOf(body.graph.results);
   if (std::ranges::any_of(dtypes, IsHandle))
     b.Fail(
         absl::UnimplementedError("its results are handles, which cannot be "
                                  "joined from the chunks of --max_batch"));
-  const Value size = ChunkSize(b, arguments[0], body.request.chunk_rows);
+  const Value size = ChunkSize(b, arguments[0], chunking.rows);
   const Value chunks = b.Add(
       b.Op("FloorDiv", {b.Op("Maximum", {b.Sub(arguments[0], 1), 0}), size}),
       1);
@@ -80,7 +107,8 @@ Values RunInChunks(Builder& b, const BatchedFunction& body,
         b.Op("TensorListReserve", {-1, chunks}, {{"element_dtype", dtype}}));
   const auto size_at = std::ssize(initial);
   initial.push_back(size);
-  initial.insert(initial.end(), arguments.begin(), arguments.end());
+  const Values split = SplitArguments(b, body.request, arguments, chunks, size);
+  initial.insert(initial.end(), split.begin(), split.end());
   std::vector<TensorType> types = TypesOf(initial);
   types[0].elements = types[1].elements = nullptr;
   for (int i = 2; i < size_at; ++i) types[i].handle = nullptr;
@@ -94,10 +122,9 @@ Values RunInChunks(Builder& b, const BatchedFunction& body,
       },
       [&](Builder& inner, Values carries) {
         const Values results = run(
-            inner,
-            Chunk(inner, body.request,
-                  Values(carries.begin() + size_at + 1, carries.end()),
-                  inner.Mul(carries[0], carries[size_at]), carries[size_at]));
+            inner, Chunk(inner, body.request, TypesOf(arguments),
+                         Values(carries.begin() + size_at + 1, carries.end()),
+                         carries[0], carries[size_at]));
         shapes = ShapesOf(results);
         for (int i = 0; i < results.size(); ++i)
           carries[2 + i] = inner.Op("TensorListSetItem",
@@ -107,8 +134,7 @@ Values RunInChunks(Builder& b, const BatchedFunction& body,
         return carries;
       });
   if (last.empty()) return joined;
-  // Chunks that overlapped in time would undo the bound.
-  last[0].node()->attrs.Set("parallel_iterations", 1);
+  last[0].node()->attrs.Set("parallel_iterations", chunking.at_once);
   controls.push_back(last[0].node());
 
   for (int i = 0; i < joined.size(); ++i) {

@@ -1,7 +1,7 @@
 // Running a batched body on a bounded number of rows at a time.
 
-#ifndef HOIST_VECTORIZATION_MAPS_CHUNKS_H_
-#define HOIST_VECTORIZATION_MAPS_CHUNKS_H_
+#ifndef HOIST_VECTORIZATION_SCHEDULE_CHUNKS_H_
+#define HOIST_VECTORIZATION_SCHEDULE_CHUNKS_H_
 
 #include <vector>
 
@@ -11,13 +11,20 @@
 
 namespace hoist {
 
+struct Chunking {
+  // The most rows in one, a positive int32.
+  Value rows;
+  // How many may be under way together.
+  int at_once = 1;
+};
+
 // Emits a loop that calls `run` with each chunk of `arguments`, which are those
 // of `body`, and joins the results. An empty batch is one empty chunk. Adds the
 // loop to `controls`.
 Values RunInChunks(Builder& b, const BatchedFunction& body,
-                   const Values& arguments, std::vector<Node*>& controls,
-                   BodyBuilder run);
+                   const Chunking& chunking, const Values& arguments,
+                   std::vector<Node*>& controls, BodyBuilder run);
 
 }  // namespace hoist
 
-#endif  // HOIST_VECTORIZATION_MAPS_CHUNKS_H_
+#endif  // HOIST_VECTORIZATION_SCHEDULE_CHUNKS_H_

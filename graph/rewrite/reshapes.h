@@ -1,7 +1,7 @@
 // Looking through the nodes that only give a tensor another shape.
 
-#ifndef HOIST_OPTIMIZER_PASSES_CLEANUP_RESHAPES_H_
-#define HOIST_OPTIMIZER_PASSES_CLEANUP_RESHAPES_H_
+#ifndef HOIST_GRAPH_REWRITE_RESHAPES_H_
+#define HOIST_GRAPH_REWRITE_RESHAPES_H_
 
 #include <cstdint>
 #include <optional>
@@ -29,4 +29,4 @@ Value ReshapeTo(Builder& b, Value x, const Shape& shape);
 
 }  // namespace hoist
 
-#endif  // HOIST_OPTIMIZER_PASSES_CLEANUP_RESHAPES_H_
+#endif  // HOIST_GRAPH_REWRITE_RESHAPES_H_

@@ -1,0 +1,95 @@
+"""Tests the cost model: times and weighs generated maps against their loops, as stock graphs."""
+
+import argparse
+import ctypes
+import multiprocessing
+import pathlib
+import re
+import statistics
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+import hoist
+from benchmarks import costly_bodies, timing
+from tests.support import running
+
+FLOOR = 0.9
+MORE_MEGABYTES = 256
+
+
+class Result(NamedTuple):
+    description: str
+    # The loop's time over the rewrite's.
+    ratio: float
+    expected_ratio: float
+    more_megabytes: float
+
+
+def loaded(graph_def: Any, inputs: list[Any]) -> Callable[[], Any]:
+    imported = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(graph_def, name=""), [])
+    function = imported.prune([f"input_{i}:0" for i in range(len(inputs))], "output_0:0")
+    return lambda: function(*inputs)
+
+
+def peak_megabytes(call: Callable[[], Any]) -> float:
+    def status(key: str) -> float:
+        text = pathlib.Path("/proc/self/status").read_text()
+        return int(re.findall(rf"{key}:\s*(\d+)", text)[0]) / 1e3
+
+    ctypes.CDLL(None).malloc_trim(0)
+    pathlib.Path("/proc/self/clear_refs").write_text("5")
+    before = status("VmRSS")
+    call()
+    return status("VmHWM") - before
+
+
+def measure(seed: int) -> Result:
+    program = costly_bodies.make(seed)
+    original = running.graph_of(program.function, *program.inputs)
+    rewritten, report = hoist.optimize(original)
+    inputs = [tf.constant(x) for x in program.inputs]
+    calls = {
+        "loop": loaded(running.renamed(original), inputs),
+        "hoist": loaded(running.renamed(rewritten), inputs),
+    }
+    got, want = calls["hoist"]().numpy(), calls["loop"]().numpy()
+    # Sums of up to a million floats, in another order.
+    scale = np.abs(want[np.isfinite(want)]).max(initial=1)
+    np.testing.assert_allclose(got, want, 1e-3, 1e-3 * scale, err_msg=f"seed {seed}")
+    seconds = timing.race(calls, rounds=5)
+    estimate = report.loops[0].estimate
+    return Result(
+        f"{seed}: {program.description}",
+        seconds["loop"] / seconds["hoist"],
+        estimate.seconds_before / estimate.seconds_after if estimate else 1.0,
+        peak_megabytes(calls["hoist"]) - peak_megabytes(calls["loop"]),
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first", type=int, default=0, help="a seed")
+    parser.add_argument("--count", type=int, default=200)
+    args = parser.parse_args()
+    timing.print_header("Map", "Times as fast", "Expected", "More MB")
+    results = []
+    # TensorFlow keeps something of every graph.
+    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=20) as pool:
+        for result in pool.imap(measure, range(args.first, args.first + args.count)):
+            timing.print_row(*result)
+            results.append(result)
+    ratios = [result.ratio for result in results]
+    holds = sum(r.ratio >= FLOOR and r.more_megabytes <= MORE_MEGABYTES for r in results)
+    print(
+        f"\n{holds} of {len(results)} have at least {FLOOR} of the loop's speed and at most"
+        f" {MORE_MEGABYTES} MB more. Geometric mean {timing.mean_ratio(ratios):.2f},"
+        f" median {statistics.median(ratios):.2f}, worst {min(ratios):.2f};"
+        f" most memory {max(r.more_megabytes for r in results):.0f} MB more."
+    )
+
+
+if __name__ == "__main__":
+    main()

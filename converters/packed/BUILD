@@ -1,0 +1,14 @@
+load("//tools/build_defs:cc.bzl", "hoist_room")
+
+hoist_room(
+    name = "packed",
+    visibility = ["//converters:__pkg__"],
+    deps = [
+        "//converters/common",
+        "//graph/ir",
+        "//graph/ops",
+        "//graph/rewrite",
+        "//vectorization/conversion",
+        "//vectorization/values",
+    ],
+)

@@ -1,0 +1,114 @@
+// Reductions over the result of tf.boolean_mask, which is
+// Gather(x, Squeeze(Where(mask))).
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "hoist/graph/analysis/effects.h"
+#include "hoist/graph/analysis/safety.h"
+#include "hoist/graph/ir/equivalence.h"
+#include "hoist/graph/ops/traits.h"
+#include "hoist/graph/rewrite/patterns.h"
+#include "hoist/graph/rewrite/reductions.h"
+#include "hoist/vectorization/algebra/identities.h"
+
+namespace hoist {
+namespace {
+
+// Computes for all items what was computed for those that one mask selects.
+class Unmasker {
+ public:
+  explicit Unmasker(Builder& b) : b_(b) {}
+
+  // Null until Expand() has succeeded.
+  Value mask() const { return mask_; }
+
+  // `x` with the items that were left out, or null. With `guarded`, those are
+  // ones where they start, so that no NaN of theirs reaches a gradient.
+  Value Expand(Value x, bool guarded = false, int depth = 0) {
+    constexpr int kMostSteps = 4;
+    const Node& node = *SkipIdentities(x).node();
+    if (!IsTransparent(node)) return {};
+    if (node.Is("GatherV2")) return Source(node, guarded);
+    const OpTraits& traits = TraitsOf(node);
+    if (depth == kMostSteps || !traits.is_pointwise() ||
+        traits.work == Work::kSlowFunction ||
+        !EffectsOf(b_.module(), node).is_pure())
+      return {};
+    std::vector<Value> inputs;
+    for (const Value input : node.inputs) {
+      if (IsSensitive(node, static_cast<int>(inputs.size()))) return {};
+      inputs.push_back(input.rank() == 0 && IsFiniteConstant(input) ? input
+                       : input.rank() == x.rank()
+                           ? Expand(input, true, depth + 1)
+                           : Value());
+      if (!inputs.back()) return {};
+    }
+    AttrMap attrs = node.attrs;
+    attrs.Erase("_output_shapes");
+    return mask_ ? b_.Op(node.op->name, inputs, std::move(attrs)) : Value();
+  }
+
+  // `x` where the mask holds along its axis 0, and `filler` elsewhere.
+  Value Fill(Value x, const Operand& filler) {
+    Value mask = mask_;
+    for (int axis = 1; axis < x.rank(); ++axis) mask = b_.ExpandDims(mask, -1);
+    return b_.Select(mask, x, filler);
+  }
+
+ private:
+  Value Source(const Node& gather, bool guarded) {
+    const Value x = gather.inputs[0];
+    const Node* squeeze = MadeBy(gather.inputs[1], "Squeeze");
+    const Node* where =
+        squeeze != nullptr ? MadeBy(squeeze->inputs[0], "Where") : nullptr;
+    if (where == nullptr || gather.inputs[1].rank() != 1 ||
+        gather.inputs[2].type().Int() != 0 ||
+        gather.Attr<int64_t>("batch_dims") != 0 ||
+        !b_.module().costs().MasksReduction(x.type()))
+      return {};
+    const Value mask = where->inputs[0];
+    if (mask.dtype() != DType::kBool || mask.rank() != 1 ||
+        !mask.shape().dim(0).SameAs(x.shape().dim(0)) ||
+        (mask_ && !ComputeSame(mask, mask_)))
+      return {};
+    mask_ = mask;
+    return guarded && IsInexact(x.dtype()) ? Fill(x, 1) : x;
+  }
+
+  Builder& b_;
+  Value mask_;
+};
+
+}  // namespace
+
+Value ReduceMasked(Builder& b, const RowFacts& facts, const Node& node) {
+  const bool picks = node.Is("Max") || node.Is("Min");
+  const bool averages = node.Is("Mean");
+  if (!picks && !averages && !node.Is("Sum") && !node.Is("Prod") &&
+      !node.Is("Any") && !node.Is("All"))
+    return {};
+  const DType dtype = node.types[0].dtype;
+  const auto axes = ReducedAxes(node);
+  if (!axes || axes->empty() || axes->front() != 0 ||
+      (averages && dtype != DType::kFloat && dtype != DType::kDouble))
+    return {};
+  Unmasker unmasker(b);
+  const Value all = unmasker.Expand(node.inputs[0]);
+  if (!all || !facts.Varies(unmasker.mask())) return {};
+
+  const Value neutral = Neutral(b, node.op->name, dtype);
+  const Value result = b.Op(averages ? "Sum" : node.op->name,
+                            {unmasker.Fill(all, neutral), *axes},
+                            {{"keep_dims", node.Attr<bool>("keep_dims")}});
+  if (!averages && !(picks && IsFloating(dtype))) return result;
+  Value count = b.Op("Sum", {b.Cast(unmasker.mask(), DType::kInt32), 0});
+  if (picks)
+    return WithFillersShare(b, result, neutral, count, b.DimOf(all, 0));
+  for (const int64_t axis : absl::MakeConstSpan(*axes).subspan(1))
+    count = b.Mul(count, b.DimOf(all, axis));
+  return b.Op("RealDiv", {result, b.Cast(count, dtype)});
+}
+
+}  // namespace hoist

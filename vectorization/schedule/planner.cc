@@ -1,0 +1,311 @@
+#include "hoist/vectorization/schedule/planner.h"
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "hoist/graph/analysis/effects.h"
+#include "hoist/graph/ir/type_lattice.h"
+#include "hoist/graph/module/forwarding.h"
+#include "hoist/graph/ops/control_flow.h"
+#include "hoist/vectorization/reasons/reasons.h"
+#include "hoist/vectorization/schedule/lengths.h"
+#include "hoist/vectorization/schedule/schedule.h"
+#include "hoist/vectorization/schedule/windows.h"
+
+namespace hoist {
+namespace {
+
+class RegionPlanner {
+ public:
+  RegionPlanner(Module& module, const Trial& trial, const Budget& budget,
+                const BatchWhole& batch, const Region& region)
+      : module_(module),
+        costs_(module.costs()),
+        trial_(trial),
+        batch_(batch),
+        region_(region),
+        schedule_{.budget = budget} {
+    const BatchRequest& outer = trial.function->request;
+    request_ = {.rows = module.NewSymbol(),
+                .types = TypesOf(region.inputs),
+                .map_shapes = std::vector<Shape>(),
+                .origin = outer.origin,
+                .may_compile = outer.may_compile};
+    for (const Value input : region.inputs)
+      request_.forms.push_back(trial[input].form);
+    for (const Value output : region.outputs)
+      request_.map_shapes->push_back(
+          WithoutSymbols({.shape = *trial[output].shape}).shape);
+  }
+
+  void AddTo(Plan& plan, absl::FunctionRef<bool(const Amount&)> is_bulky) && {
+    if (!(region_.is_looped ? FindWindowWays() : FindWays())) return;
+    if (!Gains()) {
+      if (region_.is_looped) return;
+      if (trial_.function->request.map_shapes && schedule_.budget.makes_chunks)
+        return Keep(plan.stays);
+    }
+    const BatchedFunction& first = *schedule_.ways[0].version;
+    if (schedule_.ways.size() == 1 && !first.request.packs &&
+        !NeedsChunks(is_bulky))
+      return;
+    plan.regions.push_back(
+        {region_,
+         {.convert = std::bind_front(&Schedule::Convert, schedule_),
+          .batched = schedule_.ways[0].version,
+          .cost = UsualCost(),
+          .note = Describe()}});
+  }
+
+ private:
+  std::optional<Way> WayOf(const Graph& graph, const BatchRequest& request) {
+    auto version = batch_(graph, request);
+    if (!version.ok() || (*version)->has_loop()) return std::nullopt;
+    return Way{*std::move(version)};
+  }
+
+  // For a function of the region's inputs that gives a scalar.
+  std::optional<Way> ProbeOf(Excerpt& excerpt, Value result) {
+    if (!result) return std::nullopt;
+    excerpt.Keep(result);
+    if (!EffectsOf(module_, excerpt.graph).is_repeatable()) return std::nullopt;
+    BatchRequest request = request_;
+    request.map_shapes = {Shape::Scalar()};
+    return WayOf(excerpt.graph, request);
+  }
+
+  Way ByRow(LoopKind kind = LoopKind::kWhile) const {
+    return {schedule_.ways[0].version, true, kind};
+  }
+
+  // With `size` for each size that is not known, and `items` for each that has
+  // no symbol.
+  Pace PaceAt(const Way& way, double size, double items) const {
+    Extent extent{costs_.usual_rows(), items, items};
+    for (const TensorType& type : request_.types)
+      ForEachUnknown(type.shape, [&](Dim dim) { extent.symbols[dim] = size; });
+    return way.PaceAt(costs_, schedule_.budget, extent);
+  }
+  double TimeAt(const Way& way, double size, double items) const {
+    return PaceAt(way, size, items).time.known().value_or(0);
+  }
+
+  bool HasSymbols() const {
+    return std::ranges::any_of(request_.types, [](const TensorType& type) {
+      return std::ranges::any_of(type.shape.dims(), &Dim::is_symbol);
+    });
+  }
+
+  double OtherSize(double size) const {
+    return schedule_.other_size > 0 ? schedule_.other_size : size;
+  }
+
+  bool FindWays() {
+    // Without ranks, nothing can be told of sizes.
+    if (std::ranges::any_of(region_.inputs,
+                            [](Value x) { return x.rank() < 0; }))
+      return false;
+    const Excerpt excerpt(module_, trial_.source(), region_);
+    const std::optional<Way> plain = WayOf(excerpt.graph, request_);
+    if (!plain) return false;
+    schedule_.ways = {*plain};
+    if (!HasSymbols()) schedule_.other_size = costs_.usual_size();
+    if (region_.is_padded) FindIrregularWays(excerpt.graph);
+    const double large = costs_.large_size();
+    if (HasSymbols() && !schedule_.lengths &&
+        !costs_.Batches(TimeAt(schedule_.ways[0], large, OtherSize(large)),
+                        TimeAt(ByRow(), large, OtherSize(large)), 0))
+      schedule_.ways.push_back(ByRow());
+    return true;
+  }
+
+  void FindIrregularWays(const Graph& function) {
+    const double usual = costs_.usual_size();
+    const std::optional<double> most = MostItems(trial_, region_);
+    const double items = schedule_.other_size =
+        std::max(most.value_or(usual), 1.0);
+    const Way padded = schedule_.ways[0];
+    const double least_in_loop = TimeAt(ByRow(request_.origin), usual, 1);
+    if (most && costs_.AlwaysPads(TimeAt(padded, usual, items), least_in_loop))
+      return;
+
+    BatchRequest packing = request_;
+    packing.packs = true;
+    const std::optional<Way> packed = WayOf(function, packing);
+    Excerpt excerpt(module_, trial_.source(), region_);
+    const std::optional<Way> lengths =
+        ProbeOf(excerpt, CountItems(module_, trial_, region_, excerpt));
+    if (lengths &&
+        costs_.Probes(TimeAt(*lengths, usual, items), least_in_loop)) {
+      schedule_.lengths = lengths;
+      if (packed) schedule_.ways.push_back(*packed);
+      schedule_.ways.push_back(ByRow());
+    } else if (most && packed &&
+               TimeAt(*packed, usual, items) < TimeAt(padded, usual, items)) {
+      schedule_.ways = {*packed};
+    }
+  }
+
+  bool FindWindowWays() {
+    if (std::ranges::any_of(trial_.source().nodes(), [](const Node* node) {
+          return HasGradientOverride(*node);
+        }))
+      return false;
+    Excerpt fixed(module_, trial_.source(), region_);
+    Excerpt guard(module_, trial_.source(), region_);
+    Builder test(module_, guard.graph, "windows");
+    Value fit = test.Constant(1, DType::kBool);
+    for (const Node* member : region_.members) {
+      const std::vector<SliceWindow> windows = WindowsOf(*member);
+      if (windows.empty()) continue;
+      fit =
+          test.Op("LogicalAnd",
+                  {fit, WindowsFit(test, *guard.copier.Find(member), windows)});
+      Node& slice = *fixed.copier.Find(member);
+      Builder b(module_, fixed.graph, slice.name);
+      const Value taken = TakeWindows(b, slice, windows);
+      if (!taken) return false;
+      Forward(module_, slice, {taken}, {});
+    }
+    const std::optional<Way> way = WayOf(fixed.graph, request_);
+    schedule_.guard = ProbeOf(guard, fit);
+    if (!way || !schedule_.guard) return false;
+    schedule_.ways = {*way};
+    schedule_.ways.push_back(ByRow());
+    schedule_.other_size = costs_.usual_size();
+    return true;
+  }
+
+  // Whether a batched way beats the loop, where that depends on sizes when they
+  // are small.
+  bool Gains() const {
+    const double items = schedule_.lengths ? 1 : OtherSize(1);
+    const double in_loop = TimeAt(ByRow(request_.origin), 1, items);
+    return std::ranges::any_of(schedule_.ways, [&](const Way& way) {
+      const Cost& cost = way.version->batched;
+      return !way.is_by_row && costs_.Batches(TimeAt(way, 1, items), in_loop,
+                                              cost.bytes_per_row.At(1));
+    });
+  }
+
+  bool NeedsChunks(absl::FunctionRef<bool(const Amount&)> is_bulky) const {
+    const Way& way = schedule_.ways[0];
+    Amount bytes = way.version->batched.bytes_per_row;
+    if (!HasSymbols()) bytes = bytes.At(schedule_.other_size);
+    const Dim rows = trial_.function->request.rows;
+    return schedule_.budget.makes_chunks && is_bulky(bytes) &&
+           (HasSymbols() || !rows.known() ||
+            rows.value() > PaceAt(way, 1, OtherSize(1)).most_rows.known());
+  }
+
+  void Keep(Forced& stays) const {
+    const Node* cause =
+        *std::ranges::max_element(region_.members, {}, [&](const Node* member) {
+          return trial_[member].scratch.At(costs_.usual_size());
+        });
+    stays[cause] = Stays(
+        "it works on so much for each row that the loop, where a row stays in "
+        "the cache, is as fast",
+        "Nothing needs to change. With --memory_budget=0 it is batched all the "
+        "same.");
+    for (const Node* member : region_.members) {
+      stays.emplace(member,
+                    StaysForOthers(absl::StrCat("it is faster together with '",
+                                                cause->name, "'")));
+    }
+  }
+
+  // Of the fastest batched way, which holds no more than the budget allows.
+  Cost UsualCost() const {
+    const double size = costs_.usual_size();
+    const Way& way =
+        *std::ranges::min_element(schedule_.ways, {}, [&](const Way& other) {
+          return other.is_by_row ? std::numeric_limits<double>::infinity()
+                                 : TimeAt(other, size, size);
+        });
+    Cost cost = way.version->batched;
+    if (!schedule_.budget.makes_chunks) return cost;
+    const Pace pace = PaceAt(way, size, size);
+    const double rows = costs_.Rows(trial_.function->request.rows);
+    const double chunk = pace.chunk_rows.known().value_or(1);
+    const bool is_whole = rows <= pace.most_rows.known();
+    if (!is_whole)
+      cost.per_row += (cost.once + costs_.rates().chunk) * (1 / chunk);
+    cost.bytes_once += std::exchange(cost.bytes_per_row, 0).At(size) *
+                       (is_whole ? rows : chunk * costs_.chunks_at_once());
+    return cost;
+  }
+
+  std::string Describe() const {
+    const Way& first = schedule_.ways[0];
+    std::string how;
+    if (schedule_.guard) {
+      how = "as windows of one size, or row by row if one is cut short";
+    } else if (schedule_.lengths) {
+      how =
+          absl::StrCat(schedule_.ways.size() > 2 ? "padded, packed" : "padded",
+                       " or row by row, as the lengths decide");
+    } else if (HasSymbols()) {
+      how = absl::StrCat(schedule_.ways.size() > 1 ? "row by row or " : "",
+                         "in chunks, where its sizes are large");
+    } else {
+      const Pace pace = PaceAt(first, 1, OtherSize(1));
+      how = absl::StrCat(
+          first.version->request.packs ? "packed, and " : "", "in chunks of ",
+          static_cast<int64_t>(pace.chunk_rows.known().value_or(0)),
+          " rows, beyond ",
+          static_cast<int64_t>(pace.most_rows.known().value_or(0)));
+    }
+    return absl::StrCat("the work up to '", region_.members.back()->name,
+                        "' runs ", how);
+  }
+
+  Module& module_;
+  const CostModel& costs_;
+  const Trial& trial_;
+  const BatchWhole& batch_;
+  const Region& region_;
+  BatchRequest request_;
+  Schedule schedule_;
+};
+
+// The bytes that a row has on its way in and out, which the loop holds too.
+Amount BytesAtEdge(const BatchedFunction& function) {
+  const Graph& source = function.source;
+  const Measure measure(TypesOf(source.parameters));
+  Amount bytes;
+  for (int i = 0; i < source.parameters.size(); ++i) {
+    if (function.request.forms[i] != Form::kUniform)
+      bytes += measure.Bytes(source.parameters[i].type());
+  }
+  for (int i = 0; i < source.results.size(); ++i) {
+    if (function.result_forms[i] != Form::kUniform)
+      bytes += measure.Bytes(source.results[i].type());
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Plan PlanRegions(Module& module, const Trial& trial, const Budget& budget,
+                 const BatchWhole& batch) {
+  const BatchRequest& request = trial.function->request;
+  if (budget.bytes == 0 || request.masked) return {};
+  const Amount at_edge = BytesAtEdge(*trial.function);
+  const auto is_bulky = [&](const Amount& bytes) {
+    return module.costs().IsBulky(bytes, at_edge, budget.bytes,
+                                  /*in_map=*/request.map_shapes.has_value());
+  };
+  Plan plan;
+  for (const Region& region : FindRegions(module, trial, is_bulky))
+    RegionPlanner(module, trial, budget, batch, region).AddTo(plan, is_bulky);
+  return plan;
+}
+
+}  // namespace hoist
