@@ -30,7 +30,9 @@ class Result(NamedTuple):
 
 def loaded(graph_def: Any, inputs: list[Any]) -> Callable[[], Any]:
     imported = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(graph_def, name=""), [])
-    function = imported.prune([f"input_{i}:0" for i in range(len(inputs))], "output_0:0")
+    pruned = imported.prune([f"input_{i}:0" for i in range(len(inputs))], "output_0:0")
+    # Called by itself, that would format its arguments as text each time.
+    function = tf.function(lambda *xs: pruned(*xs), autograph=False)
     return lambda: function(*inputs)
 
 
@@ -46,6 +48,18 @@ def peak_megabytes(call: Callable[[], Any]) -> float:
     return status("VmHWM") - before
 
 
+def check(got: Any, want: Any, original: Any, program: costly_bodies.Program) -> None:
+    # Sums of up to a million floats, in another order.
+    tolerance = {"rtol": 1e-3, "atol": 1e-3 * np.abs(want[np.isfinite(want)]).max(initial=1)}
+    if not np.allclose(got, want, equal_nan=True, **tolerance):
+        # Grappler makes tanh(max(x)) of max(tanh(x)), which is wrong where x is empty.
+        with running.session(running.load(original), grappler=False) as session:
+            want = session.run(
+                "output_0:0", {f"input_{i}:0": x for i, x in enumerate(program.inputs)}
+            )
+    np.testing.assert_allclose(got, want, err_msg=program.description, **tolerance)
+
+
 def measure(seed: int) -> Result:
     program = costly_bodies.make(seed)
     original = running.graph_of(program.function, *program.inputs)
@@ -55,10 +69,7 @@ def measure(seed: int) -> Result:
         "loop": loaded(running.renamed(original), inputs),
         "hoist": loaded(running.renamed(rewritten), inputs),
     }
-    got, want = calls["hoist"]().numpy(), calls["loop"]().numpy()
-    # Sums of up to a million floats, in another order.
-    scale = np.abs(want[np.isfinite(want)]).max(initial=1)
-    np.testing.assert_allclose(got, want, 1e-3, 1e-3 * scale, err_msg=f"seed {seed}")
+    check(calls["hoist"]().numpy(), calls["loop"]().numpy(), original, program)
     seconds = timing.race(calls, rounds=5)
     estimate = report.loops[0].estimate
     return Result(

@@ -83,6 +83,13 @@ bool CostModel::IsBulky(const Amount& bytes, const Amount& at_edge,
          bytes.At(large_size_) >= bulky_growth_ * at_edge.At(large_size_);
 }
 
+// Where chunks cost next to nothing, they are also the way to more threads.
+double CostModel::WholeBytes(const Amount& work, const Amount& copying) const {
+  return work.At(usual_size_) >= work_per_start_ * copying.At(usual_size_)
+             ? chunk_bytes_
+             : whole_bytes_;
+}
+
 bool CostModel::Batches(double batched, double in_loop,
                         double row_bytes) const {
   return batched <=

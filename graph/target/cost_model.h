@@ -43,6 +43,10 @@ class CostModel {
   // In nanoseconds, without its start and the functions that it runs.
   Amount TimeOf(const Node& node, const Measure& measure) const;
 
+  Amount TimeToCopy(const Amount& bytes) const {
+    return bytes * (rates_.copy.element / sizeof(float));
+  }
+
   // What stands for a number that is not known.
   double usual_size() const { return usual_size_; }
   double large_size() const { return large_size_; }
@@ -69,8 +73,13 @@ class CostModel {
     return probe <= probes_share_of_loop_ * in_loop;
   }
 
-  // A batch is run whole up to so many bytes, and else in chunks of so many.
-  double whole_bytes() const { return whole_bytes_; }
+  // When the graph chooses, the loop's time counts as this share of itself: the
+  // loop at least does no harm.
+  double loops_head_start() const { return loops_head_start_; }
+
+  // Up to how many bytes a batch is run whole, given the time of a row's work
+  // and of the `copying` that chunks would add.
+  double WholeBytes(const Amount& work, const Amount& copying) const;
   double chunk_bytes() const { return chunk_bytes_; }
   int chunks_at_once() const { return chunks_at_once_; }
   // A chunk works at least this many times as long as it takes to start.
@@ -190,8 +199,8 @@ class CostModel {
   // pointwise op ten times as slow. Chunks of 2 to 16 MB are equally fast.
   double whole_bytes_ = 32 << 20;
   double chunk_bytes_ = 8 << 20;
-  // One chunk's small ops overlap with another's: up to twice as fast.
-  int chunks_at_once_ = 2;
+  // Kernels that use one thread then overlap, as they did in the loop.
+  int chunks_at_once_ = 4;
   double work_per_start_ = 8;
   // From here on a row's page faults cost more than the start of a kernel.
   double bulky_row_bytes_ = 4096;
@@ -204,6 +213,7 @@ class CostModel {
   double large_row_bytes_ = 256 << 10;
   double clear_gain_ = 0.95;
   double clear_loss_ = 1.3;
+  double loops_head_start_ = 0.8;
   double sure_share_of_loop_ = 0.5;
   double probes_share_of_loop_ = 0.1;
   double largest_copied_row_ = 512;

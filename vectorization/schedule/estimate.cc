@@ -182,22 +182,29 @@ void AddCallee(const CostModel& costs, const Node& node,
   if (!is_map) function.batched.once += runs * costs.rates().call;
 }
 
+Amount BytesAtEdge(const BatchedFunction& function) {
+  const Graph& source = function.source;
+  const Measure measure(TypesOf(source.parameters));
+  Amount bytes;
+  for (int i = 0; i < source.parameters.size(); ++i) {
+    if (function.request.forms[i] != Form::kUniform)
+      bytes += measure.Bytes(source.parameters[i].type());
+  }
+  for (int i = 0; i < source.results.size(); ++i) {
+    if (function.result_forms[i] != Form::kUniform)
+      bytes += measure.Bytes(source.results[i].type());
+  }
+  return bytes;
+}
+
 // A While copies each row out of its arguments, and into its results.
 Amount TimeInLoop(const CostModel& costs, const BatchedFunction& function,
                   LoopKind kind) {
   const Rates& rates = costs.rates();
-  if (kind == LoopKind::kMapDefun) return function.by_row.per_row + rates.call;
-  const Graph& source = function.source;
-  const Measure measure(TypesOf(source.parameters));
-  Amount copied;
-  for (int i = 0; i < source.parameters.size(); ++i) {
-    if (function.request.forms[i] != Form::kUniform)
-      copied += measure.Elements(source.parameters[i].shape());
-  }
-  for (const Value result : source.results)
-    copied += measure.Elements(result.shape());
-  return function.by_row.per_row + rates.iteration +
-         copied * rates.copy.element;
+  return function.by_row.per_row +
+         (kind == LoopKind::kMapDefun
+              ? rates.call
+              : rates.iteration + costs.TimeToCopy(BytesAtEdge(function)));
 }
 
 Estimate EstimateOf(const CostModel& costs, const BatchedFunction& function) {

@@ -26,6 +26,9 @@ Cost OwnCostBatched(Module& module, const BatchedFunction& function,
 void AddCallee(const CostModel& costs, const Node& node,
                const BatchedFunction& callee, BatchedFunction& function);
 
+// Those of one row on its way in and out, which the loop holds too.
+Amount BytesAtEdge(const BatchedFunction& function);
+
 // The nanoseconds for each row of a loop of that kind around the source.
 Amount TimeInLoop(const CostModel& costs, const BatchedFunction& function,
                   LoopKind kind);

@@ -13,8 +13,8 @@ namespace {
 
 // Whether the node makes a padded tensor from ones that are not.
 bool StartsPadding(const Trial& trial, const Node& node) {
-  return std::ranges::any_of(trial[&node].outputs,
-                             &Outcome::Output::is_irregular) &&
+  return std::ranges::count(trial[&node].outputs, Form::kPadded,
+                            &Outcome::Output::form) > 0 &&
          std::ranges::none_of(node.inputs, [&](Value input) {
            return !IsKnown(input) && trial[input].is_irregular();
          });

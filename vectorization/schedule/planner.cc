@@ -14,6 +14,7 @@
 #include "hoist/graph/module/forwarding.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/vectorization/reasons/reasons.h"
+#include "hoist/vectorization/schedule/estimate.h"
 #include "hoist/vectorization/schedule/lengths.h"
 #include "hoist/vectorization/schedule/schedule.h"
 #include "hoist/vectorization/schedule/windows.h"
@@ -41,15 +42,19 @@ class RegionPlanner {
       request_.forms.push_back(trial[input].form);
     for (const Value output : region.outputs)
       request_.map_shapes->push_back(
-          WithoutSymbols({.shape = *trial[output].shape}).shape);
+          WithoutSymbols({.shape = trial[output].shape.value_or(Shape())})
+              .shape);
   }
 
   void AddTo(Plan& plan, absl::FunctionRef<bool(const Amount&)> is_bulky) && {
-    if (!(region_.is_looped ? FindWindowWays() : FindWays())) return;
-    if (!Gains()) {
-      if (region_.is_looped) return;
-      if (trial_.function->request.map_shapes && schedule_.budget.makes_chunks)
-        return Keep(plan.stays);
+    if (region_.is_looped) {
+      if (!region_.is_closed || !FindWindowWays() || !Gains())
+        return KeepPadded(plan.stays, is_bulky);
+    } else if (!region_.is_closed || !FindWays()) {
+      return;
+    } else if (!Gains() && trial_.function->request.map_shapes &&
+               schedule_.budget.makes_chunks) {
+      return Keep(plan.stays);
     }
     const BatchedFunction& first = *schedule_.ways[0].version;
     if (schedule_.ways.size() == 1 && !first.request.packs &&
@@ -157,6 +162,10 @@ class RegionPlanner {
           return HasGradientOverride(*node);
         }))
       return false;
+    if (std::ranges::all_of(region_.members, [](const Node* member) {
+          return WindowsOf(*member).empty();
+        }))
+      return false;
     Excerpt fixed(module_, trial_.source(), region_);
     Excerpt guard(module_, trial_.source(), region_);
     Builder test(module_, guard.graph, "windows");
@@ -221,6 +230,21 @@ class RegionPlanner {
     }
   }
 
+  // The loop computes the items anyway, so padding them too is a risk for
+  // little.
+  void KeepPadded(Forced& stays,
+                  absl::FunctionRef<bool(const Amount&)> is_bulky) const {
+    const std::optional<double> most = MostItems(trial_, region_);
+    if (most && std::ranges::none_of(region_.members, [&](const Node* member) {
+          return is_bulky(trial_[member].scratch.At(*most));
+        }))
+      return;
+    for (const Node* member : region_.members) {
+      if (trial_.IsHoistedWithPadding(*member))
+        stays.emplace(member, StaysForOthers("its input is made there anyway"));
+    }
+  }
+
   // Of the fastest batched way, which holds no more than the budget allows.
   Cost UsualCost() const {
     const double size = costs_.usual_size();
@@ -274,22 +298,6 @@ class RegionPlanner {
   BatchRequest request_;
   Schedule schedule_;
 };
-
-// The bytes that a row has on its way in and out, which the loop holds too.
-Amount BytesAtEdge(const BatchedFunction& function) {
-  const Graph& source = function.source;
-  const Measure measure(TypesOf(source.parameters));
-  Amount bytes;
-  for (int i = 0; i < source.parameters.size(); ++i) {
-    if (function.request.forms[i] != Form::kUniform)
-      bytes += measure.Bytes(source.parameters[i].type());
-  }
-  for (int i = 0; i < source.results.size(); ++i) {
-    if (function.result_forms[i] != Form::kUniform)
-      bytes += measure.Bytes(source.results[i].type());
-  }
-  return bytes;
-}
 
 }  // namespace
 

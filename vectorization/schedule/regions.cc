@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <optional>
 #include <ranges>
 #include <utility>
 #include <vector>
@@ -35,10 +34,8 @@ class RegionFinder {
   std::vector<Region> Run() && {
     Group();
     std::vector<Region> regions;
-    for (const auto& [first, last] : Spans()) {
-      if (std::optional<Region> region = Cut(Between(first, last)))
-        regions.push_back(*std::move(region));
-    }
+    for (const auto& [first, last] : Spans())
+      regions.push_back(Cut(Between(first, last)));
     return regions;
   }
 
@@ -66,17 +63,18 @@ class RegionFinder {
            is_bulky_(measure_.Bytes(value.type()));
   }
 
-  bool IsCostly(Node* node) const {
-    const Outcome& outcome = trial_[node];
-    if (outcome.place == Place::kLooped) return !WindowsOf(*node).empty();
+  // `is_looped` says whether the loop has some of the node's group.
+  bool IsCostly(const Node& node, bool is_looped) const {
+    const Outcome& outcome = trial_[&node];
+    if (is_looped)
+      return !WindowsOf(node).empty() || trial_.IsHoistedWithPadding(node);
     return is_bulky_(outcome.scratch) ||
            std::ranges::any_of(outcome.outputs, [](const auto& output) {
              return output.form == Form::kPadded;
            });
   }
 
-  // Marks the groups that have a costly node. If a loop has part of one, only a
-  // window can get it out.
+  // Marks the groups that have a costly node.
   void Group() {
     for (const Node* node : nodes_) {
       if (!IsInner(node)) continue;
@@ -92,10 +90,9 @@ class RegionFinder {
         is_looped[Leader(node->id)] = true;
     }
     std::vector<bool> is_costly(nodes_.size());
-    for (Node* node : nodes_) {
+    for (const Node* node : nodes_) {
       const int leader = Leader(node->id);
-      if (IsInner(node) && IsCostly(node) &&
-          is_looped[leader] == (trial_[node].place == Place::kLooped))
+      if (IsInner(node) && IsCostly(*node, is_looped[leader]))
         is_costly[leader] = true;
     }
     for (const Node* node : nodes_)
@@ -160,14 +157,14 @@ class RegionFinder {
     return outputs;
   }
 
-  std::optional<Region> Cut(const std::vector<Node*>& members) const {
+  Region Cut(const std::vector<Node*>& members) const {
     const absl::flat_hash_set<const Node*> inside(members.begin(),
                                                   members.end());
     Region region{.members = members};
     absl::flat_hash_set<Value> seen;
     int last = members.back()->id;
     for (const Node* member : members) {
-      if (HasGradientOverride(*member)) return std::nullopt;
+      region.is_closed &= !HasGradientOverride(*member);
       last = std::max(last, last_user_[member->id]);
       region.is_looped |= trial_[member].place == Place::kLooped;
       for (const Outcome::Output& output : trial_[member].outputs)
@@ -196,11 +193,11 @@ class RegionFinder {
     };
     const auto others = std::ranges::stable_partition(
         region.inputs, [&](Value x) { return !is_uniform(x); });
-    const bool can_cut =
+    region.is_closed &=
         std::all_of(region.inputs.begin(), others.begin(), is_plain) &&
         !region.outputs.empty() &&
         std::ranges::all_of(region.outputs, is_plain);
-    return can_cut ? std::optional(std::move(region)) : std::nullopt;
+    return region;
   }
 
   Module& module_;

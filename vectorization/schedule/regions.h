@@ -12,8 +12,7 @@
 
 namespace hoist {
 
-// No path leaves a region and enters it again, and all that crosses its edge is
-// a plain tensor or is uniform.
+// No path leaves a region and enters it again.
 struct Region {
   // In order.
   std::vector<Node*> members;
@@ -23,7 +22,10 @@ struct Region {
   std::vector<Node*> constants;
   std::vector<Value> outputs;
   std::vector<Node*> waits_for;
-  // Whether the trial has left some of it in a loop. It then has a window.
+  // Whether it can be a function: all that crosses its edge is a plain tensor,
+  // or is uniform.
+  bool is_closed = true;
+  // Whether the trial has left some of it in a loop.
   bool is_looped = false;
   // Whether the trial has padded some of it.
   bool is_padded = false;

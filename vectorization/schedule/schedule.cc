@@ -91,7 +91,10 @@ class ScheduleEmitter {
       const Pace pace = PaceOf(b, way, extent);
       limits.push_back(pace.most_rows.AsCount(b));
       limits.push_back(pace.chunk_rows.AsCount(b));
-      times.push_back(pace.time.AsFloat(b));
+      times.push_back(
+          (pace.time *
+           (way.is_by_row ? b.module().costs().loops_head_start() : 1))
+              .AsFloat(b));
     }
     if (ways.size() == 1)
       return RunWithin(b, ways[0], limits[0], limits[1], arguments);

@@ -3,6 +3,7 @@
 #ifndef HOIST_VECTORIZATION_SCHEDULE_TRIAL_H_
 #define HOIST_VECTORIZATION_SCHEDULE_TRIAL_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -40,6 +41,15 @@ struct Trial {
   }
   const Outcome::Output& operator[](Value value) const {
     return outcomes[value.node()->id].outputs[value.index()];
+  }
+  // Whether the node runs on a padded tensor, outside the loop.
+  bool IsHoistedWithPadding(const Node& node) const {
+    return (*this)[&node].place == Outcome::Place::kHoisted &&
+           std::ranges::any_of(node.inputs,
+                               [&](Value input) {
+                                 return (*this)[input].form == Form::kPadded;
+                               }) &&
+           !node.types.empty() && !node.types[0].Ints();
   }
 
   std::unique_ptr<BatchedFunction> function;

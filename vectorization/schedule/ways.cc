@@ -41,18 +41,29 @@ Pace Way::PaceAt(const CostModel& costs, const Budget& budget,
   if (!budget.makes_chunks || cost.bytes_per_row.is_zero())
     return {kAny, kAny, once + extent.rows * per_row};
 
-  const Amount row = cost.bytes_per_row + 1;
-  const Quantity bytes = Evaluate(row, extent, items);
+  // A chunk also holds copies of its arguments and results.
+  const Amount at_edge = BytesAtEdge(*version);
+  const Amount copying = costs.TimeToCopy(at_edge);
+  const Amount row = cost.bytes_per_row + at_edge;
+  const Quantity bytes = Evaluate(row + 1, extent, items);
   const Quantity most_bytes =
-      packs ? Evaluate(row, extent, extent.longest) : bytes;
-  // A chunk suits the cache, unless it takes more rows to pay for its start.
+      packs ? Evaluate(row + 1, extent, extent.longest) : bytes;
+  // It suits the cache, unless it takes more rows to pay for its start.
   const Quantity per_chunk = once + rates.chunk;
   const Quantity best = Max(costs.chunk_bytes() / bytes,
                             costs.work_per_start() * per_chunk / per_row);
   const Quantity chunk =
       Max(Min(best, budget.bytes / costs.chunks_at_once() / most_bytes), 1);
-  return {Max(std::min(costs.whole_bytes(), budget.bytes) / bytes, chunk),
-          chunk, once + extent.rows * (per_row + per_chunk / chunk)};
+  const double whole =
+      std::min(costs.WholeBytes(cost.per_row, copying), budget.bytes);
+  const Quantity most_rows =
+      Max(whole / Evaluate(cost.bytes_per_row + 1, extent, items), chunk);
+  // 1 if the batch is run in chunks, and else 0.
+  const Quantity in_chunks = Min(Max(extent.rows + most_rows * -1, 0), 1);
+  const Quantity overhead =
+      per_chunk / chunk + Evaluate(copying, extent, items);
+  return {most_rows, chunk,
+          once + extent.rows * (per_row + in_chunks * overhead)};
 }
 
 }  // namespace hoist

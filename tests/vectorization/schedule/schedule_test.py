@@ -30,8 +30,8 @@ def test_only_the_large_part_runs_in_chunks_within_the_budget(loop, shapes):
     work = scheduling.Map(spread, x, flags=SMALL_BUDGET, shapes=shapes, loop=loop)
     chunks = rows_of("Sin", work, x)
     assert sum(chunks) == len(x)
-    # Two chunks may be under way, and each holds two matrices.
-    assert 8 < max(chunks) <= MEGABYTE / (2 * 2 * 30 * 30 * 4)
+    # Four chunks may be under way, and each holds two matrices.
+    assert 8 < max(chunks) <= MEGABYTE / (4 * 2 * 30 * 30 * 4)
     if shapes != "rank":
         assert rows_of("Cos", work, x) == rows_of("Exp", work, x) == [len(x)]
     work.assert_agrees(x, gradients=loop is running.map_fn)
@@ -103,8 +103,8 @@ def test_outer_products_that_are_never_built_need_no_chunks():
     def norm(x, y):
         return tf.reduce_sum(tf.square(x[:, None] @ y[None]))
 
-    work = scheduling.Map(norm, numbers(9, 512), numbers(9, 512))
-    assert tool.count_loops(work.rewritten) == 0
+    x = numbers(200, 512)
+    assert scheduling.Map(norm, x, x).shapes_by_op(x, x)["Square"] == [[200, 512]] * 2
 
 
 def test_large_rows_keep_their_loop_and_the_report_says_so():
@@ -143,6 +143,17 @@ def test_a_short_prefix_does_not_do_the_work_of_the_whole_row():
 def test_short_axes_are_only_padded():
     work = scheduling.Map(lambda x, n: tf.reduce_sum(x[:n]), numbers(3, 32), np.int32([1, 2, 3]))
     assert tool.count_loops(work.rewritten) == 0
+
+
+def test_items_that_the_loop_has_to_make_are_not_padded_too():
+    def body(n, table):
+        items = table[:n]
+        return tf.reduce_sum(tf.sort(items)[:2]) + tf.reduce_mean(items)
+
+    n, table = np.int32([2] * 99 + [5000]), numbers(5000)
+    work = scheduling.Map(body, n, table, shared=1, shapes="static")
+    assert work.most_elements(n, table) <= table.size
+    work.assert_agrees(n, table)
 
 
 IMAGE = numbers(60, 70, 3)
