@@ -60,6 +60,17 @@ Dim MostIterations(const Loop& loop) {
   return {};
 }
 
+// Beyond the first, an iteration may find all rows finished.
+int StepsPerTest(const CostModel& costs, const Loop& loop) {
+  for (int i = 0; i < loop.size(); ++i) {
+    if (IsHandle(loop.types[i].dtype) && loop.changes(i)) return 1;
+  }
+  return loop.cond->risks.with_only_idle_rows ||
+                 loop.body->risks.with_only_idle_rows
+             ? 1
+             : costs.Unrolls(loop.cond->hoisted_work + loop.body->hoisted_work);
+}
+
 absl::Status RunByRow(Lifting& c, const Loop& unordered, BatchRequest request) {
   // Rows leave with different versions of a list that changes.
   request.forms = unordered.forms;
@@ -91,10 +102,13 @@ absl::Status RunByRow(Lifting& c, const Loop& unordered, BatchRequest request) {
     HOIST_ASSIGN_OR_RETURN(loop, Loop::Analyze(c, request));
   }
   if (masks) {
+    const int steps = compacts ? 1 : StepsPerTest(costs, loop);
     request.masked = true;
+    request.may_be_all_idle = steps > 1;
     const BatchedFunction* unmasked_cond = loop.cond;
     HOIST_ASSIGN_OR_RETURN(loop, Loop::Analyze(c, request));
     loop.cond = unmasked_cond;
+    loop.steps_per_test = steps;
   }
   HOIST_RETURN_IF_ERROR(UseCallees(c, {loop.cond, loop.body}));
   // The body never runs for an empty batch.

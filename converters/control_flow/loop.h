@@ -41,6 +41,8 @@ struct Loop {
   std::vector<Form> forms;
   const BatchedFunction* cond;
   const BatchedFunction* body;
+  // When it is masked, how many iterations are run for each test of the mask.
+  int steps_per_test = 1;
 };
 
 // Rows that have been in a loop for a while.

@@ -80,7 +80,7 @@ Progress Mask(const Lifting& c, Batch outer, const Loop& loop,
     types.push_back({DType::kFloat, Shape::Scalar()});
   }
 
-  const auto body = [&](Builder& b, const Values& values) {
+  const auto step = [&](Builder& b, const Values& values) {
     ValueReader reader(values);
     const Value rows = reader.Next();
     const Value live = reader.Next();
@@ -117,7 +117,10 @@ Progress Mask(const Lifting& c, Batch outer, const Loop& loop,
                                {any, b.Op("Greater", {values.back(), 0})})
                         : any;
       },
-      body));
+      [&](Builder& b, Values values) {
+        for (int i = 0; i < loop.steps_per_test; ++i) values = step(b, values);
+        return values;
+      }));
   reader.Next();
   Progress end{reader.Next(), reader.Next(loop.forms)};
   end.left_with = end.carries;

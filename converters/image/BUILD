@@ -5,6 +5,7 @@ hoist_room(
     visibility = ["//converters:__pkg__"],
     deps = [
         "//converters/common",
+        "//graph/module",
         "//vectorization/conversion",
         "//vectorization/values",
     ],

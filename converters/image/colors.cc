@@ -5,6 +5,7 @@
 
 #include "hoist/converters/common/rules.h"
 #include "hoist/converters/image/families.h"
+#include "hoist/graph/module/module.h"
 #include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
@@ -77,8 +78,15 @@ Value ScaleSaturation(Conversion& c) {
 Value ScaleContrast(Conversion& c) {
   const Value images = c.Batched(0);
   // No contrast leaves the means, without a reduction and two broadcasts over
-  // a short last axis, at which Eigen is slow.
-  const Value means = c.Reuse({images, 0.0});
+  // a short last axis. Those are faster only if choose_ops can widen it.
+  const Shape& shape = c.InputType(0).shape;
+  const bool widens =
+      images.dtype() == DType::kFloat && shape.IsFullyKnown() &&
+      c.module().costs().CellsInRun((shape.dim(-3) * shape.dim(-2)).value(),
+                                    shape.dim(-1).value()) > 1;
+  const Value means =
+      widens ? c.Op("Mean", {images, {-3, -2}}, {{"keep_dims", true}})
+             : c.Reuse({images, 0.0});
   return c.Add(c.Mul(c.Sub(images, means), Amounts(c, images)), means);
 }
 

@@ -72,7 +72,7 @@ enum class Work : uint8_t {
   kLookup,
   // The elements of its data, each of which it takes to its own place.
   kSegments,
-  // Its elements, one after the other.
+  // Its elements, one after the other on one thread.
   kScan,
 };
 

@@ -83,11 +83,23 @@ bool CostModel::IsBulky(const Amount& bytes, const Amount& at_edge,
          bytes.At(large_size_) >= bulky_growth_ * at_edge.At(large_size_);
 }
 
-// Where chunks cost next to nothing, they are also the way to more threads.
-double CostModel::WholeBytes(const Amount& work, const Amount& copying) const {
-  return work.At(usual_size_) >= work_per_start_ * copying.At(usual_size_)
+// Chunks are also the way to more threads, which the loop had.
+double CostModel::WholeBytes(const Cost& cost, const Amount& copying) const {
+  return cost.serial.At(usual_size_) >=
+                 work_per_start_ * copying.At(usual_size_)
              ? chunk_bytes_
              : whole_bytes_;
+}
+
+int64_t CostModel::CellsInRun(int64_t cells, int64_t cell) const {
+  if (cell < 2 || cell > largest_widened_cell_ ||
+      cells * cell < 4 * widened_run_)
+    return 1;
+  for (int64_t run = 3 * widened_run_ / 2 / cell;
+       2 * run * cell >= widened_run_; --run) {
+    if (cells % run == 0 && cells >= 4 * run) return run;
+  }
+  return 1;
 }
 
 bool CostModel::Batches(double batched, double in_loop,

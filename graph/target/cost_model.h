@@ -16,13 +16,16 @@ struct Cost {
   // Of running one after the other.
   friend Cost operator+(const Cost& a, const Cost& b) {
     return {a.once + b.once, a.per_row + b.per_row,
-            Max(a.bytes_once, b.bytes_once), a.bytes_per_row + b.bytes_per_row};
+            Max(a.bytes_once, b.bytes_once), a.bytes_per_row + b.bytes_per_row,
+            a.serial + b.serial};
   }
 
   Amount once;
   Amount per_row;
   Amount bytes_once;
   Amount bytes_per_row;
+  // The part of `per_row` whose kernels use only one thread.
+  Amount serial;
 };
 
 // Whether the result of the node is its first input in another shape.
@@ -77,9 +80,9 @@ class CostModel {
   // loop at least does no harm.
   double loops_head_start() const { return loops_head_start_; }
 
-  // Up to how many bytes a batch is run whole, given the time of a row's work
-  // and of the `copying` that chunks would add.
-  double WholeBytes(const Amount& work, const Amount& copying) const;
+  // Up to how many bytes a batch is run whole, given the time for a row of the
+  // `copying` that chunks would add.
+  double WholeBytes(const Cost& cost, const Amount& copying) const;
   double chunk_bytes() const { return chunk_bytes_; }
   int chunks_at_once() const { return chunks_at_once_; }
   // A chunk works at least this many times as long as it takes to start.
@@ -117,6 +120,11 @@ class CostModel {
   bool MasksLoop(double work, double moved) const;
   // Whether they may do so to the end, of at most `iterations`.
   bool MasksToTheEnd(double work, Dim iterations) const;
+  // If also no row need be live, how many iterations of so many ops to run for
+  // each test.
+  int Unrolls(int ops) const {
+    return ops <= most_unrolled_ops_ ? unrolled_iterations_ : 1;
+  }
   // Otherwise, how many idle iterations pay for dropping them: at all, and for
   // each row of the batch.
   struct Patience {
@@ -133,6 +141,8 @@ class CostModel {
   bool GathersCells(int64_t cell) const {
     return cell > 1 && cell <= largest_gathered_cell_;
   }
+  // How many of so many `cells`, of `cell` elements each, to treat as one.
+  int64_t CellsInRun(int64_t cells, int64_t cell) const;
   // Whether an outer product of that size is reduced through its factors.
   bool FactorsOuterProduct(Dim elements) const {
     return !elements.known() || elements.value() >= smallest_factored_product_;
@@ -234,6 +244,9 @@ class CostModel {
   // Beyond this, the selects of masking cost more than the starts of
   // compaction.
   double most_masked_work_ = 1024;
+  // A While spends as much on its own nodes as on this many others.
+  int most_unrolled_ops_ = 16;
+  int unrolled_iterations_ = 4;
   // The slowest row of a loop may take so many times the others' iterations.
   double worst_skew_ = 1000;
   int64_t most_unrolled_taps_ = 32;
@@ -241,6 +254,9 @@ class CostModel {
   int64_t shortest_selected_run_ = 4;
   // Up to here GatherNd is 1.5 times as fast.
   int64_t largest_gathered_cell_ = 8;
+  // Runs of about this length are two or three times as fast as such cells.
+  int64_t widened_run_ = 48;
+  int64_t largest_widened_cell_ = 7;
   // Below this, the ops that it would take cost more than the product.
   int64_t smallest_factored_product_ = 64;
   int64_t longest_unique_ = 128;

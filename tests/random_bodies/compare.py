@@ -36,6 +36,9 @@ class Trial:
         sizes = [rng.randint(2, 7)] + ([] if self.shapes == "static" else [1, 0])
         has_edges = seed >= generator.FIRST_WITH_EDGES
         flags = [f"--max_batch={rng.randint(2, 4)}"] if has_edges and rng.random() < 0.15 else []
+        if has_edges and not flags and seed % 3 == 0:
+            # So small that tiny rows are run in chunks, if there are enough of them.
+            flags, sizes[0] = [f"--memory_budget={2048 << seed % 4}"], 11 * sizes[0] + 1
         # MapDefun has no gradient, and no kernel in XLA. Either takes longer than all else.
         self.tries_gradients = self.form == "map_fn" and (not has_edges or rng.random() < 0.4)
         self.tries_xla = self.form == "map_fn" and has_edges and rng.random() < 0.25

@@ -75,8 +75,12 @@ Cost Tally(Module& module, const Graph& graph, const Measure& measure,
     frequencies.push_back(frequency);
     if (frequency == Frequency::kNever || node->Is("Identity")) continue;
     cost.once += costs.rates().start;
-    (frequency == Frequency::kOnce ? cost.once : cost.per_row) +=
-        costs.TimeOf(*node, measure);
+    const Amount time = costs.TimeOf(*node, measure);
+    (frequency == Frequency::kOnce ? cost.once : cost.per_row) += time;
+    if (const Work work = TraitsOf(*node).work;
+        frequency == Frequency::kPerRow &&
+        (work == Work::kScan || work == Work::kSegments))
+      cost.serial += time;
     // A product passes over a factor once, however many rows it has.
     for (int i = 0;
          TraitsOf(*node).work == Work::kProduct && i < node->num_inputs();
@@ -161,8 +165,8 @@ Cost OwnCostBatched(Module& module, const BatchedFunction& function,
         Tally(module, WithKnownRows(module, copy, Dim()), measure, frequencies);
   const double share =
       1.0 / static_cast<double>(std::max<int64_t>(rows.value(), 1));
-  cost.per_row = cost.per_row * share;
-  cost.bytes_per_row = cost.bytes_per_row * share;
+  for (Amount* amount : {&cost.per_row, &cost.bytes_per_row, &cost.serial})
+    *amount = *amount * share;
   return cost;
 }
 

@@ -54,8 +54,7 @@ Pace Way::PaceAt(const CostModel& costs, const Budget& budget,
                             costs.work_per_start() * per_chunk / per_row);
   const Quantity chunk =
       Max(Min(best, budget.bytes / costs.chunks_at_once() / most_bytes), 1);
-  const double whole =
-      std::min(costs.WholeBytes(cost.per_row, copying), budget.bytes);
+  const double whole = std::min(costs.WholeBytes(cost, copying), budget.bytes);
   const Quantity most_rows =
       Max(whole / Evaluate(cost.bytes_per_row + 1, extent, items), chunk);
   // 1 if the batch is run in chunks, and else 0.

@@ -18,6 +18,7 @@
 #include "hoist/graph/rewrite/patterns.h"
 #include "hoist/graph/rewrite/reshapes.h"
 #include "hoist/optimizer/passes/cleanup/passes.h"
+#include "hoist/optimizer/passes/cleanup/short_axes.h"
 
 namespace hoist {
 namespace {
@@ -138,10 +139,16 @@ Value ChooseFill(Builder& b, const Node& node) {
 }
 
 constexpr Pattern kChoices[] = {
-    {"BatchMatMulV2", ChooseProduct}, {"Fill", ChooseFill},
-    {"FloorDiv", ChooseDivision},     {"FloorMod", ChooseDivision},
-    {"GatherV2", ChooseGather},       {"ReverseV2", ChooseReverse},
+    {"BatchMatMulV2", ChooseProduct},
+    {"Fill", ChooseFill},
+    {"FloorDiv", ChooseDivision},
+    {"FloorMod", ChooseDivision},
+    {"GatherV2", ChooseGather},
+    {"ReverseV2", ChooseReverse},
     {"SelectV2", ChooseSelect},
+    {"Mean", WidenSum},
+    {"Sum", WidenSum},
+    {Pattern::kAnyOp, WidenBroadcast},
 };
 
 }  // namespace
