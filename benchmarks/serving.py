@@ -1,4 +1,4 @@
-"""A SavedModel and a tf.data pipeline before and after, and the memory that --max_batch saves."""
+"""A SavedModel and a tf.data pipeline before and after, and the memory that chunks save."""
 
 import subprocess
 import sys
@@ -67,15 +67,15 @@ def memory() -> None:
         return tf.reduce_mean(tf.abs(x[:, None] - x[None]), 1)
 
     original = running.graph_of(lambda x: tf.map_fn(spread, x), workloads.floats(1, 256))
-    timing.print_header("--max_batch", "Peak memory, MB", "Time over that without a limit")
-    unlimited = 0.0
-    for limit in (0, 1024, 64):
-        graph = tool.optimize(original, f"--max_batch={limit}")[0].SerializeToString()
+    timing.print_header("Flag", "Peak memory, MB", "Time over that of the whole batch")
+    whole = 0.0
+    for flag in ("--memory_budget=0", "--passes=default", "--memory_budget=8000000"):
+        graph = tool.optimize(original, flag)[0].SerializeToString()
         megabytes, seconds = subprocess.check_output(
             [sys.executable, "-c", PEAK], input=graph
         ).split()
-        unlimited = unlimited or float(seconds)
-        timing.print_row(limit or "none", int(megabytes), float(seconds) / unlimited)
+        whole = whole or float(seconds)
+        timing.print_row(flag, int(megabytes), float(seconds) / whole)
 
 
 def main() -> None:

@@ -34,8 +34,8 @@ bool SharesMemory(const Node& node);
 // Says which of two correct forms is the faster. No other code has a threshold
 // of profit.
 //
-// Work is counted in elements that an op passes over, for one row. The figures
-// are those of TensorFlow 2.19 on x86-64 CPUs.
+// Work is counted in elements that an op passes over, for one row, and time in
+// nanoseconds. The figures are those of TensorFlow 2.19 on x86-64 CPUs.
 class CostModel {
  public:
   // The number of elements, or a guess at it.
@@ -155,7 +155,6 @@ class CostModel {
   int64_t longest_shuffle() const { return longest_shuffle_; }
   int64_t most_stateless_draws() const { return most_stateless_draws_; }
 
-  // Whether a row program beats batched ops that do `work`.
   struct ProgramCost {
     double steps;
     // For 16 rows, of which `transfer_cycles` only move them; and once.
@@ -163,6 +162,7 @@ class CostModel {
     double transfer_cycles;
     double setup_cycles;
   };
+  // Whether a row program beats batched ops that do `work`.
   bool CompilesRegion(Dim rows, double work, const ProgramCost& program) const;
 
   // Whether it does so many multiplications for a row, or solves a system of

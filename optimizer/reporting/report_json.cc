@@ -43,6 +43,7 @@ std::string ToJson(const Report& report) {
                       : loop.remains()     ? "partly_hoisted"
                                            : "hoisted");
     entry.set_sequential(loop.is_sequential);
+    entry.set_preferred(loop.is_preferred);
     Explain(loop, entry);
     for (const std::string& note : loop.notes) entry.add_notes(note);
     if (loop.estimate) Store(*loop.estimate, *entry.mutable_estimate());

@@ -35,7 +35,7 @@ def first_causes(report: Report) -> list[Cause]:
     return [
         Cause(f"{x.name!r} ({x.op})", x.reason, x.advice, x.location or loop.location, x.function)
         for loop in report.loops
-        if loop.outcome != "hoisted" and not loop.sequential
+        if loop.outcome != "hoisted" and not loop.sequential and not loop.preferred
         for x in _to_blame(loop)
         if x.reason
     ]

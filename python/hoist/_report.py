@@ -38,7 +38,8 @@ class Estimate:
 @dataclasses.dataclass(frozen=True)
 class Loop:
     """A loop of the input. One that is unchanged has a reason. A `sequential` one is no loop over
-    rows, so there was nothing to batch. `notes` say what is not run on the whole batch."""
+    rows, so there was nothing to batch. A `preferred` one could be batched, and is expected
+    to be faster as it is. `notes` say what is not run on the whole batch."""
 
     name: str
     op: str
@@ -52,6 +53,7 @@ class Loop:
     sequential: bool = False
     notes: tuple[str, ...] = ()
     estimate: Estimate | None = None
+    preferred: bool = False
 
 
 @dataclasses.dataclass(frozen=True)
@@ -64,8 +66,8 @@ class Report:
 
     @property
     def has_loops(self) -> bool:
-        """Whether any loop remains."""
-        return any(loop.outcome != "hoisted" for loop in self.loops)
+        """Whether any loop remains that is not preferred."""
+        return any(loop.outcome != "hoisted" and not loop.preferred for loop in self.loops)
 
     def __str__(self) -> str:
         return self.summary

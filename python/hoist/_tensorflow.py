@@ -15,7 +15,13 @@ from tensorflow.python.eager.polymorphic_function import (
     polymorphic_function,
 )
 from tensorflow.python.framework import composite_tensor, ops
-from tensorflow.python.ops import handle_data_util, op_selector, resource_variable_ops
+from tensorflow.python.ops import (
+    cond_v2,
+    handle_data_util,
+    op_selector,
+    resource_variable_ops,
+    while_v2,
+)
 from tensorflow.python.saved_model import function_deserialization
 from tensorflow.python.util import tf_stack
 
@@ -230,8 +236,35 @@ def export(concrete: Any) -> Any:
     return library
 
 
+def _keep_inner_graphs(graph: Any) -> None:
+    """Gives the branches and loops of a loaded graph the inner graphs that traced ones have.
+
+    Without them each gradient loads its own, and adds to it what an earlier one has added. For a
+    loop in a branch, a persistent or nested tape then never finishes.
+    """
+    for op in graph.get_operations():
+        kind = op.type.removeprefix("Stateless")
+        if kind == "While":
+            inner = {"_body_graph": while_v2._get_graph(op, "body", "_body_graph")}
+        elif kind == "If":
+            inner = dict(
+                zip(["_true_graph", "_false_graph"], cond_v2.get_func_graphs(op), strict=True)
+            )
+        elif kind == "Case":
+            inner = {f"_branch_graph_{i}": g for i, g in enumerate(cond_v2.get_func_graphs(op))}
+        else:
+            continue
+        for attribute, inner_graph in inner.items():
+            setattr(op, attribute, inner_graph)
+            _keep_inner_graphs(inner_graph)
+
+
 def restore(library: Any, original: Any, name: str = "") -> Any:
     """The function of `library` that stands for `original`, with its signature and captures."""
+    nodes = [node for function in library.function for node in function.node_def]
+    has_loops = any(node.op.endswith("While") for node in nodes)
+    # Loading changes these names.
+    called = {node.attr["f"].func.name for node in nodes if node.op.endswith("PartitionedCall")}
     functions = function_deserialization.load_function_def_library(library)
     graph = functions[name or original.name.decode()].graph
     graph.structured_input_signature = original.structured_input_signature
@@ -247,6 +280,9 @@ def restore(library: Any, original: Any, name: str = "") -> Any:
         captured, graph.inputs[len(graph.inputs) - len(captured) :], strict=True
     ):
         graph.replace_capture(outside, inside)
+    if has_loops and not name:
+        for outer in (graph, *(functions[callee].graph for callee in called)):
+            _keep_inner_graphs(outer)
     restored = concrete_function.ConcreteFunction.from_func_graph(
         graph, original.function_type, original._attrs, shared_func_graph=False
     )

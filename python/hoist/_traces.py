@@ -65,7 +65,9 @@ def _with_loops(library: Any, concrete: Any) -> Source:
     inner = {
         f.name.decode(): _sources[f] for f in _tensorflow.functions_of(concrete) if f in _sources
     }
-    for node in (node for f in library.function for node in f.node_def) if inner else ():
+    if not inner:
+        return Source(concrete.name.decode(), library)
+    for node in (node for f in library.function for node in f.node_def):
         if "f" in node.attr and (source := inner.get(node.attr["f"].func.name)):
             node.attr["f"].func.name = source.name
     present = {f.signature.name for f in library.function}

@@ -25,6 +25,7 @@ OptimizeOptions OptionsFor(const proto::GraphDef& graph) {
                           .max_batch = bit(6) ? 2 : 0,
                           .draw = bit(7),
                           .target = bit(10) ? "hoist" : "tensorflow"};
+  if (bit(11)) options.memory_budget = 4096;
   if (bit(8)) options.passes.emplace_back("fuse_unary_ops");
   if (bit(9) && !graph.library().function().empty())
     options.batch_functions = {

@@ -331,3 +331,40 @@ def test_threads():
     for thread in threads:
         thread.join()
     assert results == {size: [size] * 50 for size in range(1, 5)}
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_a_persistent_tape_over_chunks_in_a_branch(is_nested):
+    def spread(rows):
+        return tf.map_fn(lambda x: tf.reduce_mean(tf.sin(x[:, None] - x[None]), 1), rows)
+
+    inner = tf.function(spread)
+    work = (lambda rows: inner(rows) + 1) if is_nested else spread
+    x = tf.random.stateless_normal([1100, 64], [1, 2])
+    gradients = []
+    for decorate in (hoist.function, tf.function):
+        function = decorate(work, input_signature=[tf.TensorSpec([None, 64])])
+        with tf.GradientTape(persistent=True) as tape:
+            tape.watch(x)
+            y = function(x) ** 2
+        gradients.append(tape.gradient(y, x))
+    running.assert_same(*gradients)
+
+
+def test_variables_train_through_chunks_and_packed_rows():
+    table = tf.Variable(tf.random.stateless_normal([500, 64], [1, 2]))
+
+    def pooled(arguments):
+        words, n = arguments
+        mean = tf.reduce_sum(tf.tanh(tf.gather(table, words[:n])), 0) / 50
+        return tf.reduce_mean(tf.sin(mean[:, None] * table[0] + mean[None]), 1)
+
+    words = tf.random.stateless_uniform([1100, 400], [1, 2], 0, 500, tf.int32)
+    lengths = tf.constant([400] + [3] * 1099)
+    gradients = []
+    for decorate in (hoist.function, tf.function):
+        function = decorate(lambda *xs: tf.map_fn(pooled, xs, fn_output_signature=tf.float32))
+        with tf.GradientTape() as tape:
+            y = function(words, lengths) ** 2
+        gradients.append(tf.convert_to_tensor(tape.gradient(y, table)))
+    running.assert_same(*gradients)

@@ -126,3 +126,17 @@ def test_a_pipeline_says_why_it_is_unchanged(reason):
 def test_a_map_of_batches_is_no_news():
     dataset = tf.data.Dataset.range(9).batch(3).map(double)
     assert told(lambda: hoist.optimize_dataset(dataset)) == []
+
+
+@pytest.mark.filterwarnings("error::hoist.LoopWarning")
+def test_a_loop_that_is_faster_as_it_is_is_no_failure():
+    def work(x):
+        return tf.reduce_sum(tf.math.lgamma(tf.exp(x)), 0)
+
+    x = tf.ones([2, 512, 512])
+    assert hoist.vectorized_map(work, x, fallback_to_while_loop=False).shape == [2, 512]
+    graph = tf.function(lambda: tf.map_fn(work, x)).get_concrete_function().graph.as_graph_def()
+    (loop,) = hoist.optimize(graph, strict=True)[1].loops
+    assert (loop.outcome, loop.preferred) == ("unchanged", True)
+    assert loop.estimate.seconds_after == loop.estimate.seconds_before > 0
+    assert hoist.optimize(graph, memory_budget=0)[1].loops[0].outcome == "hoisted"

@@ -80,6 +80,19 @@ def test_fields(name):
     assert fields[: len(released)] == released
 
 
+def test_targets_and_budgets():
+    flags = [
+        "--target=hoist",
+        "--memory_budget=1024",
+        "--passes=time_row_programs,fuse_row_programs",
+    ]
+    tool.run(*tool.STREAMS, *flags, stdin=GRAPH, check=True)
+    assert "--plugin" in tool.run("--help").stdout.decode()
+    assert not hoist.optimize(GRAPH, target="hoist", memory_budget=0)[1].has_loops
+    assert hoist.function(tf.negative, compile=False)(1) == -1
+    assert {"notes", "estimate", "preferred"} <= {f.name for f in dataclasses.fields(hoist.Loop)}
+
+
 def test_other_names():
     assert issubclass(hoist.LoopWarning, Warning)
     assert all(callable(getattr(hoist.nest, name)) for name in NEST.split())

@@ -37,8 +37,12 @@ Value HotIndices(Builder& b, Value x, int axis) {
   return is_plain ? ReshapeTo(b, hot.inputs[0], leading) : Value();
 }
 
-// For each index, the sum over axis 0 of `table` times its one-hot.
+// For each index, the sum over axis 0 of `table` times its one-hot. Null
+// if the indices are.
 Value LookUp(Builder& b, const RowFacts& facts, Value indices, Value table) {
+  if (!indices || IsComplex(table.dtype()) ||
+      !b.module().costs().PreparesTable(table.type(), facts.rows()))
+    return {};
   indices = b.Cast(indices, DType::kInt64);
   const Value length = b.Cast(b.DimOf(table, 0), DType::kInt64);
   const Value place =
@@ -49,9 +53,6 @@ Value LookUp(Builder& b, const RowFacts& facts, Value indices, Value table) {
   const auto own = [&](Value x) {
     return b.Select(exists, GatherDensely(b, x, place), 0);
   };
-  if (table.shape().dim(0).value() < 1 || IsComplex(table.dtype()) ||
-      !b.module().costs().PreparesTable(table.type(), facts.rows()))
-    return {};
   if (!IsFloating(table.dtype())) return own(table);
   // Zero times any other item is NaN, unless that is finite.
   const Value spoils =
@@ -76,8 +77,7 @@ Value OfSum(Builder& b, const RowFacts& facts, const Node& sum) {
   if (facts.Varies(table) || hot.rank() != axis + table.rank() ||
       !hot.shape().dim(axis).SameAs(table.shape().dim(0)))
     return {};
-  const Value indices = HotIndices(b, hot, axis);
-  return indices ? LookUp(b, facts, indices, table) : Value();
+  return LookUp(b, facts, HotIndices(b, hot, axis), table);
 }
 
 // The one-hot may be on either side; the other is the transposed product.
@@ -116,8 +116,7 @@ Value OfEinsum(Builder& b, const RowFacts& facts, const Node& product) {
       std::ranges::adjacent_find(letters) != letters.end() ||
       !hot.shape().dim(-1).SameAs(table.shape().dim(0)))
     return {};
-  const Value indices = HotIndices(b, hot, hot.rank() - 1);
-  return indices ? LookUp(b, facts, indices, table) : Value();
+  return LookUp(b, facts, HotIndices(b, hot, hot.rank() - 1), table);
 }
 
 }  // namespace

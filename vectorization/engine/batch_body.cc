@@ -73,6 +73,7 @@ absl::StatusOr<Trial> FollowPlan(Engine& engine, const Budget& budget,
       PlanRegions(engine.module(), trial, budget,
                   std::bind_front(BatchWithin, std::ref(engine), Budget()));
   if (!plan.stays.empty()) {
+    const bool had_loop = trial.function->has_loop();
     directions.forced.merge(plan.stays);
     HOIST_ASSIGN_OR_RETURN(
         trial, BatchNodes(engine, std::move(trial.function->source), request,
@@ -80,6 +81,7 @@ absl::StatusOr<Trial> FollowPlan(Engine& engine, const Budget& budget,
     HOIST_ASSIGN_OR_RETURN(
         trial, FollowPlan(engine, budget, std::move(trial), directions));
     trial.function->prefers_loop = true;
+    trial.function->has_loop_by_choice = !had_loop;
     return trial;
   }
   if (plan.regions.empty()) return trial;

@@ -75,6 +75,7 @@ struct Prerequisites {
 absl::Status ReportBody(const CostModel& costs, const Node& loop,
                         const BatchedFunction& body, LoopReport& report) {
   AddToReport(body, report);
+  report.is_preferred = body.has_loop_by_choice;
   report.estimate = EstimateOf(costs, body);
   // Otherwise, each leftover loop could be the start of another.
   if (body.has_loop() && (body.hoisted_work == 0 || IsLeftover(loop)))

@@ -62,7 +62,9 @@ std::string Describe(const Estimate& estimate) {
 }  // namespace
 
 bool Report::has_loops() const {
-  return std::ranges::any_of(loops, &LoopReport::remains);
+  return std::ranges::any_of(loops, [](const LoopReport& loop) {
+    return loop.remains() && !loop.is_preferred;
+  });
 }
 
 std::string Report::Summary() const {

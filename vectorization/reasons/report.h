@@ -66,6 +66,9 @@ struct LoopReport {
   // Whether it is a While that does not work on rows, but on what its earlier
   // iterations left. No rewrite could batch it.
   bool is_sequential = false;
+  // Whether what remains could be batched, and is expected to be faster as it
+  // is.
+  bool is_preferred = false;
   // Which hoisted work is not simply run on the whole batch, and how it is.
   std::vector<std::string> notes;
   // For a loop over rows.
@@ -73,7 +76,7 @@ struct LoopReport {
 };
 
 struct Report {
-  // Whether any loop remains.
+  // Whether any loop remains that is not preferred.
   bool has_loops() const;
   // A few lines for each loop, for people.
   std::string Summary() const;

@@ -221,8 +221,7 @@ class RegionPlanner {
     stays[cause] = Stays(
         "it works on so much for each row that the loop, where a row stays in "
         "the cache, is as fast",
-        "Nothing needs to change. With --memory_budget=0 it is batched all the "
-        "same.");
+        "To batch it all the same, use --memory_budget=0.");
     for (const Node* member : region_.members) {
       stays.emplace(member,
                     StaysForOthers(absl::StrCat("it is faster together with '",

@@ -1,6 +1,6 @@
 #include "hoist/vectorization/schedule/quantity.h"
 
-#include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 namespace hoist {
@@ -48,11 +48,11 @@ Quantity operator/(const Quantity& x, const Quantity& y) {
 }
 
 Quantity Min(const Quantity& x, const Quantity& y) {
-  return Quantity::Apply("Minimum", x, y, std::min(x.number_, y.number_));
+  return Quantity::Apply("Minimum", x, y, std::fmin(x.number_, y.number_));
 }
 
 Quantity Max(const Quantity& x, const Quantity& y) {
-  return Quantity::Apply("Maximum", x, y, std::max(x.number_, y.number_));
+  return Quantity::Apply("Maximum", x, y, std::fmax(x.number_, y.number_));
 }
 
 }  // namespace hoist

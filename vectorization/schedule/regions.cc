@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "hoist/graph/analysis/effects.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/copier.h"
 #include "hoist/vectorization/schedule/windows.h"
@@ -27,7 +28,8 @@ class RegionFinder {
         measure_(TypesOf(trial.source().parameters)),
         leaders_(nodes_.size()),
         is_member_(nodes_.size()),
-        last_user_(nodes_.size()) {
+        last_user_(nodes_.size()),
+        uses_(nodes_.size()) {
     std::iota(leaders_.begin(), leaders_.end(), 0);
   }
 
@@ -58,9 +60,12 @@ class RegionFinder {
     if (value.node()->Is("Pack") && IsInteger(value.dtype()) &&
         value.rank() == 1)
       return true;
+    // Several views of one tensor would each be split into chunks.
+    const bool is_own_view =
+        SharesMemory(*value.node()) && uses_[value.node()->id] == 1;
     return trial_[user].place == Place::kHoisted &&
            trial_[value.node()].place == Place::kHoisted &&
-           is_bulky_(measure_.Bytes(value.type()));
+           (is_own_view || is_bulky_(measure_.Bytes(value.type())));
   }
 
   // `is_looped` says whether the loop has some of the node's group.
@@ -80,6 +85,12 @@ class RegionFinder {
       if (!IsInner(node)) continue;
       ForEachEdge(module_, *node, [&](Value input) {
         last_user_[input.node()->id] = node->id;
+        ++uses_[input.node()->id];
+      });
+    }
+    for (const Node* node : nodes_) {
+      if (!IsInner(node)) continue;
+      ForEachEdge(module_, *node, [&](Value input) {
         if (Binds(input, node))
           leaders_[Leader(input.node()->id)] = Leader(node->id);
       });
@@ -164,7 +175,9 @@ class RegionFinder {
     absl::flat_hash_set<Value> seen;
     int last = members.back()->id;
     for (const Node* member : members) {
-      region.is_closed &= !HasGradientOverride(*member);
+      // Each copy of an op with a seed would draw the same numbers.
+      region.is_closed &=
+          !HasGradientOverride(*member) && !EffectsOf(module_, *member).seeded;
       last = std::max(last, last_user_[member->id]);
       region.is_looped |= trial_[member].place == Place::kLooped;
       for (const Outcome::Output& output : trial_[member].outputs)
@@ -209,6 +222,7 @@ class RegionFinder {
   std::vector<int> leaders_;
   std::vector<bool> is_member_;
   std::vector<int> last_user_;
+  std::vector<int> uses_;
 };
 
 }  // namespace

@@ -22,8 +22,8 @@ struct Region {
   std::vector<Node*> constants;
   std::vector<Value> outputs;
   std::vector<Node*> waits_for;
-  // Whether it can be a function: all that crosses its edge is a plain tensor,
-  // or is uniform.
+  // Whether it can be a function that is run in several ways. For that, all
+  // that crosses its edge is a plain tensor, or is uniform.
   bool is_closed = true;
   // Whether the trial has left some of it in a loop.
   bool is_looped = false;

@@ -159,11 +159,14 @@ class ScheduleEmitter {
     };
     Values all = arguments;
     all.push_back(chunk_rows);
-    const Value too_many =
-        b.Cast(b.Op("Greater", {arguments[0], most_rows}), DType::kInt32);
+    Value too_many = b.Op("Greater", {arguments[0], most_rows});
     if (const std::optional<int64_t> known = too_many.type().Int())
       return run(static_cast<int>(*known), b, all);
-    return BuildCase(b, function_.name + "_size", too_many, all, 2, run);
+    // XLA fuses the large intermediates away, and needs chunks of one size.
+    if (request_.origin == LoopKind::kWhile)
+      too_many = b.Select(IsCompiled(b), 0, too_many);
+    return BuildCase(b, function_.name + "_size",
+                     b.Cast(too_many, DType::kInt32), all, 2, run);
   }
 
   const Schedule& schedule_;

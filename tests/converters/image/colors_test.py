@@ -9,6 +9,7 @@ from tests.support.inputs import ROWS, Batched, between, floats, rows
 CORNERS = np.array([[list(itertools.product([-1, 0, 0.5, 2], repeat=3))]] * ROWS, np.float32)
 
 CASES = [
+    op("AdjustContrastv2", between(0, 1, 16, 16, 3), between(0, 2)),
     op("AdjustContrastv2", floats(3, 3, 3), floats()),
     op("AdjustContrastv2", floats(3, 2, 4, 1), floats()),
     op("AdjustHue", between(0, 1, 3, 3, 3), between(-1, 1)),

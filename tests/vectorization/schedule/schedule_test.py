@@ -237,3 +237,11 @@ def test_a_negative_budget_is_an_error():
     graph = running.graph_of(tf.sin, numbers(1)).SerializeToString()
     done = tool.run(*tool.STREAMS, "--memory_budget=-1", stdin=graph)
     assert (done.returncode, b"memory_budget cannot be negative" in done.stderr) == (1, True)
+
+
+def test_an_op_with_a_seed_is_not_copied():
+    def body(x):
+        return tf.reduce_mean(x[:, None] * x[None] + tf.random.uniform([40, 40], seed=1))
+
+    work = scheduling.Map(body, numbers(3, 40), flags=[*SMALL_BUDGET, "--batch_seeded_random"])
+    assert tool.count_ops(work.rewritten, "RandomUniform") == 1

@@ -34,6 +34,21 @@ A, B = floats(8), floats(9)
 POSITIVE = np.abs(floats(4)) + 1
 # Each has the ops that its rewrite must have, and must not have.
 EXPECTED = [
+    (
+        body("own_colour", lambda x, c: c / x + x * [1, 2, 3], floats(16, 8, 3) + 9, floats(3)),
+        ["Tile"],
+        [],
+    ),
+    (body("own_lines", lambda x, c: x - c, floats(2, 128, 2), floats(2, 1, 2)), ["Tile"], []),
+    (
+        body(
+            "colours",
+            lambda x: (tf.reduce_mean(x, (0, 1)), tf.reduce_sum(x, 1, True)),
+            floats(2, 128, 3),
+        ),
+        ["Reshape"],
+        [],
+    ),
     (body("dense", dense, floats(4)), ["MatMul"], ["Reshape", "ExpandDims"]),
     (body("l2_loss", lambda x, y: tf.nn.l2_loss(gradient(x, y)), A, B), [], ["BatchMatMulV2"]),
     (body("norm", lambda x, y: tf.norm(gradient(x, y)), A, B), [], ["BatchMatMulV2"]),
