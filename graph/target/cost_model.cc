@@ -121,6 +121,13 @@ bool CostModel::SelectsFirst(const Node& selection) const {
          2 * Size(part) * each <= Size(whole) * rates_.arithmetic.element;
 }
 
+// The product has three columns for each, and a float counts up to 2^24.
+bool CostModel::MultipliesMask(const TensorType& table, Dim rows) const {
+  return PreparesTable(table, rows) && table.shape.dim(0).value() < 1 << 24 &&
+         3 * Size({.shape = table.shape.Row()}) * rates_.product <=
+             rates_.scan.element;
+}
+
 // To find an item takes a scan, and in the loop an iteration for each row.
 bool CostModel::MasksReduction(const TensorType& items) const {
   const Shape cell = items.shape.Row();

@@ -101,6 +101,8 @@ class CostModel {
   }
   // Whether to reduce all of `items`, and not find those that a mask selects.
   bool MasksReduction(const TensorType& items) const;
+  // The same for a product of the mask and a shared matrix.
+  bool MultipliesMask(const TensorType& table, Dim rows) const;
 
   // Whether to hoist `ops` out of a loop that remains, given the elements that
   // they compute for each row, and once.

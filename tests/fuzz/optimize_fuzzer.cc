@@ -65,7 +65,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size,
   hoist::proto::GraphDef graph;
   if (!graph.ParseFromArray(data, static_cast<int>(size))) graph.Clear();
   if (dice.OneIn(12))
-    graph.mutable_versions()->set_min_consumer(dice.Below(2048));
+    graph.mutable_versions()->set_min_consumer(dice.Below(4096));
   if (dice.OneIn(3) || !hoist::MutateNode(dice, graph))
     hoist::MutateField(dice, graph);
   return graph.SerializeToArray(data, static_cast<int>(max_size))

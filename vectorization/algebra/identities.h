@@ -45,6 +45,9 @@ Value SelectFirst(Builder& b, const RowFacts& facts, const Node& node);
 // A product of a one-hot and a shared table is a gather.
 Value LookUpOneHot(Builder& b, const RowFacts& facts, const Node& node);
 
+// The sum of the lines of a shared table that a mask selects is a product.
+Value SumMaskedTable(Builder& b, const RowFacts& facts, const Node& node);
+
 // A reduction over what a mask selects is one over all, with the rest neutral.
 Value ReduceMasked(Builder& b, const RowFacts& facts, const Node& node);
 

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
+#include <string_view>
 #include <vector>
 
 #include "hoist/graph/analysis/effects.h"
@@ -15,6 +17,45 @@
 
 namespace hoist {
 namespace {
+
+// The mask by which `gather` selects from its input 0, or null.
+Value MaskOf(const Node& gather) {
+  if (!gather.Is("GatherV2") || !IsTransparent(gather)) return {};
+  const Node* squeeze = MadeBy(gather.inputs[1], "Squeeze");
+  const Node* where =
+      squeeze != nullptr ? MadeBy(squeeze->inputs[0], "Where") : nullptr;
+  if (where == nullptr || gather.inputs[1].rank() != 1 ||
+      gather.inputs[2].type().Int() != 0 ||
+      gather.Attr<int64_t>("batch_dims") != 0)
+    return {};
+  const Value mask = where->inputs[0];
+  return mask.dtype() == DType::kBool && mask.rank() == 1 &&
+                 mask.shape().dim(0).SameAs(gather.inputs[0].shape().dim(0))
+             ? mask
+             : Value();
+}
+
+// The sum of some lines of a matrix, as a product. Zero times what is not
+// finite would be NaN, so that is counted apart, and a NaN as both infinities.
+Value SumOfLines(Builder& b, Value table, Value mask) {
+  const DType dtype = table.dtype();
+  const Value infinity = Neutral(b, "Min", dtype);
+  const Value lowest = Lowest(b, dtype);
+  const auto unless = [&](std::string_view op, Value bound) {
+    return b.Cast(b.Op("LogicalNot", {b.Op(op, {table, bound})}), dtype);
+  };
+  const Value columns = b.Op(
+      "ConcatV2", {b.Select(b.Op("IsFinite", {table}), table, 0),
+                   unless("Less", infinity), unless("Greater", lowest), 1});
+  const Value sums =
+      b.Reshape(b.Op("MatMul", {b.ExpandDims(b.Cast(mask, dtype), 0), columns}),
+                {3, table.shape().dim(1).value()});
+  const auto if_counted = [&](int part, Value number) {
+    return b.Select(b.Op("Greater", {b.Element(sums, part), 0}), number, 0);
+  };
+  return b.Add(b.Element(sums, 0),
+               b.Add(if_counted(1, infinity), if_counted(2, lowest)));
+}
 
 // Computes for all items what was computed for those that one mask selects.
 class Unmasker {
@@ -60,17 +101,8 @@ class Unmasker {
  private:
   Value Source(const Node& gather, bool guarded) {
     const Value x = gather.inputs[0];
-    const Node* squeeze = MadeBy(gather.inputs[1], "Squeeze");
-    const Node* where =
-        squeeze != nullptr ? MadeBy(squeeze->inputs[0], "Where") : nullptr;
-    if (where == nullptr || gather.inputs[1].rank() != 1 ||
-        gather.inputs[2].type().Int() != 0 ||
-        gather.Attr<int64_t>("batch_dims") != 0 ||
-        !b_.module().costs().MasksReduction(x.type()))
-      return {};
-    const Value mask = where->inputs[0];
-    if (mask.dtype() != DType::kBool || mask.rank() != 1 ||
-        !mask.shape().dim(0).SameAs(x.shape().dim(0)) ||
+    const Value mask = MaskOf(gather);
+    if (!mask || !b_.module().costs().MasksReduction(x.type()) ||
         (mask_ && !ComputeSame(mask, mask_)))
       return {};
     mask_ = mask;
@@ -82,6 +114,28 @@ class Unmasker {
 };
 
 }  // namespace
+
+Value SumMaskedTable(Builder& b, const RowFacts& facts, const Node& node) {
+  if ((!node.Is("Sum") && !node.Is("Mean")) ||
+      node.types[0].shape.rank() != 1 ||
+      ReducedAxes(node) != std::vector<int64_t>{0})
+    return {};
+  const Node& gather = *SkipIdentities(node.inputs[0]).node();
+  const Value mask = MaskOf(gather);
+  if (!mask) return {};
+  const Value table = gather.inputs[0];
+  if (facts.Varies(table) || table.rank() != 2 ||
+      (table.dtype() != DType::kFloat && table.dtype() != DType::kDouble) ||
+      !b.module().costs().MultipliesMask(table.type(), facts.rows()))
+    return {};
+  const Value sum = SumOfLines(b, table, mask);
+  if (node.Is("Sum")) return sum;
+  // A count of none would put a NaN into the gradient of every line.
+  const Value count = b.Op("Sum", {b.Cast(mask, table.dtype()), 0});
+  return b.Select(b.Op("Greater", {count, 0}),
+                  b.Op("RealDiv", {sum, b.Op("Maximum", {count, 1})}),
+                  std::numeric_limits<double>::quiet_NaN());
+}
 
 Value ReduceMasked(Builder& b, const RowFacts& facts, const Node& node) {
   const bool picks = node.Is("Max") || node.Is("Min");

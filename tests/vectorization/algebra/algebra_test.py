@@ -135,6 +135,19 @@ def test_a_reduction_over_a_mask_finds_no_positions(name):
     work.assert_agrees(x, mask)
 
 
+@pytest.mark.parametrize("reduce", [tf.reduce_sum, tf.reduce_mean])
+def test_a_sum_by_group_is_a_product(reduce):
+    def body(key, keys, table):
+        return reduce(tf.boolean_mask(table, tf.equal(keys, key)), 0)
+
+    wanted, keys, table = np.arange(ROWS), np.arange(LENGTH) % 30, MATRIX.copy()
+    work = scheduling.Map(body, wanted, keys, table, shared=2, shapes="static")
+    assert (tool.count_ops(work.rewritten, "Where"), tool.count_loops(work.rewritten)) == (0, 0)
+    work.assert_agrees(wanted, keys, table)
+    table[[1, 2, 3, 4, 34], 0] = np.inf, -np.inf, np.nan, np.inf, -np.inf
+    work.assert_agrees(wanted, keys, table, gradients=False)
+
+
 def test_two_masks_are_not_taken_for_one():
     def body(x, mask):
         return tf.reduce_sum(tf.boolean_mask(x, mask) * tf.boolean_mask(x, mask[::-1]))
