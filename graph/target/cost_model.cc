@@ -104,8 +104,9 @@ int64_t CostModel::CellsInRun(int64_t cells, int64_t cell) const {
 
 bool CostModel::Batches(double batched, double in_loop,
                         double row_bytes) const {
-  return batched <=
-         in_loop * (row_bytes >= large_row_bytes_ ? clear_gain_ : clear_loss_);
+  const bool is_large =
+      row_bytes >= large_row_bytes_ || in_loop >= usual_rows_ * large_row_time_;
+  return batched <= in_loop * (is_large ? clear_gain_ : clear_loss_);
 }
 
 // The selection may then be made of several operands.
@@ -121,19 +122,19 @@ bool CostModel::SelectsFirst(const Node& selection) const {
          2 * Size(part) * each <= Size(whole) * rates_.arithmetic.element;
 }
 
-// The product has three columns for each, and a float counts up to 2^24.
+// The product has three columns for each, and a float counts up to 2^24. Wider
+// tables take too long to prepare.
 bool CostModel::MultipliesMask(const TensorType& table, Dim rows) const {
   return PreparesTable(table, rows) && table.shape.dim(0).value() < 1 << 24 &&
          3 * Size({.shape = table.shape.Row()}) * rates_.product <=
-             rates_.scan.element;
+             rates_.scan.element / 2;
 }
 
-// To find an item takes a scan, and in the loop an iteration for each row.
-bool CostModel::MasksReduction(const TensorType& items) const {
-  const Shape cell = items.shape.Row();
-  if (!cell.IsFullyKnown()) return false;
-  const double masking = Size({.shape = cell}) * rates_.other.element;
-  return masking <= rates_.scan.element ||
+// To find an item takes a scan, and in the loop an iteration for each row. A
+// mask that is broadcast over wider items is slower than that scan.
+bool CostModel::MasksReduction(const TensorType& items,
+                               bool spares_scan) const {
+  return (spares_scan && items.shape.Row().NumElements() == 1) ||
          (items.shape.IsFullyKnown() &&
           Size(items) * rates_.other.element <= rates_.iteration / 2);
 }

@@ -64,7 +64,7 @@ class CostModel {
   bool IsBulky(const Amount& bytes, const Amount& at_edge, double budget,
                bool in_map) const;
   // Whether batched work that holds `row_bytes` takes the place of its loop,
-  // given the time of each.
+  // given the time of each for the usual number of rows.
   bool Batches(double batched, double in_loop, double row_bytes) const;
   // Whether padding needs no other way beside it, given the most time that it
   // can take and the least that the loop can.
@@ -99,8 +99,9 @@ class CostModel {
     return table.shape.IsFullyKnown() && Size(table) >= smallest_avoided_ &&
            Rows(rows) >= fewest_rows_for_table_;
   }
-  // Whether to reduce all of `items`, and not find those that a mask selects.
-  bool MasksReduction(const TensorType& items) const;
+  // Whether to reduce all of `items`, and not find those that a mask selects;
+  // which others may need to find all the same.
+  bool MasksReduction(const TensorType& items, bool spares_scan) const;
   // The same for a product of the mask and a shared matrix.
   bool MultipliesMask(const TensorType& table, Dim rows) const;
 
@@ -223,7 +224,8 @@ class CostModel {
   // Rows from here on are batched only for a gain that the estimate can tell,
   // and others unless it can tell a loss.
   double large_row_bytes_ = 256 << 10;
-  double clear_gain_ = 0.95;
+  double large_row_time_ = 100000;
+  double clear_gain_ = 0.92;
   double clear_loss_ = 1.3;
   double loops_head_start_ = 0.8;
   double sure_share_of_loop_ = 0.5;

@@ -47,10 +47,10 @@ Amount PointwiseTime(const Rates& rates, const Measure& measure,
                      traits.work == Work::kSlowFunction ? rates.slow_function
                      : is_function                      ? rates.function
                                                         : rates.arithmetic);
-  if (std::ranges::any_of(node.inputs, [&](Value input) {
-        return input.rank() > 0 && !input.shape().SameAs(result.shape);
-      }))
-    time += Pass(measure, result.shape, rates.broadcast);
+  for (const Value input : node.inputs) {
+    if (input.rank() > 0 && !input.shape().SameAs(result.shape))
+      time += Pass(measure, result.shape, rates.broadcast);
+  }
   return time;
 }
 

@@ -2,7 +2,8 @@
 //
 // `benchmarks/rates.py` measures each, and prints it beside the figure here.
 // These are from two cores of an AMD EPYC (Zen 3). Only their ratios decide
-// anything.
+// anything. A rate that stands for many kernels is rounded up from that of the
+// one which is measured.
 
 #ifndef HOIST_GRAPH_TARGET_RATES_H_
 #define HOIST_GRAPH_TARGET_RATES_H_
@@ -27,12 +28,12 @@ struct Rates {
   Rate arithmetic = {0.2, 0};
   Rate function = {0.6, 0};
   Rate slow_function = {7, 0};
-  // On top of those three.
-  Rate broadcast = {0.05, 5};
+  // On top of those three, for each operand that is broadcast.
+  Rate broadcast = {0.1, 2.5};
   Rate reduction = {0.12, 2.5};
   Rate copy = {0.2, 3.5};
   Rate lookup = {0.15, 2.5};
-  Rate segments = {0.3, 6};
+  Rate segments = {0.2, 10};
   Rate scan = {3, 0};
   Rate other = {0.5, 0};
   // A multiply-add inside a matrix product.

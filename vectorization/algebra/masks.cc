@@ -60,7 +60,7 @@ Value SumOfLines(Builder& b, Value table, Value mask) {
 // Computes for all items what was computed for those that one mask selects.
 class Unmasker {
  public:
-  explicit Unmasker(Builder& b) : b_(b) {}
+  Unmasker(Builder& b, const RowFacts& facts) : b_(b), facts_(facts) {}
 
   // Null until Expand() has succeeded.
   Value mask() const { return mask_; }
@@ -71,6 +71,7 @@ class Unmasker {
     constexpr int kMostSteps = 4;
     const Node& node = *SkipIdentities(x).node();
     if (!IsTransparent(node)) return {};
+    is_only_user_ &= facts_.Dispensable(x) != nullptr;
     if (node.Is("GatherV2")) return Source(node, guarded);
     const OpTraits& traits = TraitsOf(node);
     if (depth == kMostSteps || !traits.is_pointwise() ||
@@ -102,7 +103,7 @@ class Unmasker {
   Value Source(const Node& gather, bool guarded) {
     const Value x = gather.inputs[0];
     const Value mask = MaskOf(gather);
-    if (!mask || !b_.module().costs().MasksReduction(x.type()) ||
+    if (!mask || !b_.module().costs().MasksReduction(x.type(), is_only_user_) ||
         (mask_ && !ComputeSame(mask, mask_)))
       return {};
     mask_ = mask;
@@ -110,7 +111,10 @@ class Unmasker {
   }
 
   Builder& b_;
+  const RowFacts& facts_;
   Value mask_;
+  // Whether nothing else needs what has been passed.
+  bool is_only_user_ = true;
 };
 
 }  // namespace
@@ -148,7 +152,7 @@ Value ReduceMasked(Builder& b, const RowFacts& facts, const Node& node) {
   if (!axes || axes->empty() || axes->front() != 0 ||
       (averages && dtype != DType::kFloat && dtype != DType::kDouble))
     return {};
-  Unmasker unmasker(b);
+  Unmasker unmasker(b, facts);
   const Value all = unmasker.Expand(node.inputs[0]);
   if (!all || !facts.Varies(unmasker.mask())) return {};
 

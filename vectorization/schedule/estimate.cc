@@ -95,6 +95,15 @@ Cost Tally(Module& module, const Graph& graph, const Measure& measure,
   return cost;
 }
 
+// Whether axis 0 has all `rows`, or those that a branch or a loop has kept.
+bool HasRowsInFront(Value value, Dim rows) {
+  const Node& node = *value.node();
+  const Dim first = value.shape().dim(0);
+  if (first.SameAs(rows) || first.known() || rows == Dim())
+    return first.SameAs(rows);
+  return KindOf(node) != NodeKind::kPlain;
+}
+
 // Inference knows the sizes that rows are folded into only if it knows how many
 // there are. So the copy has one row in the place of a symbol.
 Graph WithKnownRows(Module& module, const Graph& graph, Dim rows) {
@@ -114,7 +123,7 @@ Graph WithKnownRows(Module& module, const Graph& graph, Dim rows) {
     Node* added = CopyNode(module, copy, *node, inputs);
     for (int i = 0; i < node->num_outputs(); ++i) {
       if (Shape& shape = added->types[i].shape;
-          shape.rank() > 0 && node->types[i].shape.dim(0).SameAs(rows))
+          shape.rank() > 0 && HasRowsInFront(node->output(i), rows))
         shape = shape.Row().Batched(rows.known() ? rows : 1);
       copies[node->output(i)] = added->output(i);
     }
@@ -184,6 +193,14 @@ void AddCallee(const CostModel& costs, const Node& node,
   add(callee.by_row, costs.rates().call, function.by_row);
   add(callee.batched, 0, function.batched);
   if (!is_map) function.batched.once += runs * costs.rates().call;
+  // Where rows leave a loop by themselves, its carries are masked or moved.
+  if (KindOf(node) == NodeKind::kWhile &&
+      callee.source.name == CalleesOf(node)[0].name &&
+      callee.result_forms == std::vector{Form::kBatched}) {
+    constexpr int kPasses = 3;
+    function.batched.per_row +=
+        runs * kPasses * costs.TimeToCopy(BytesAtEdge(callee)).WithoutSymbols();
+  }
 }
 
 Amount BytesAtEdge(const BatchedFunction& function) {
@@ -226,7 +243,8 @@ Estimate EstimateOf(const CostModel& costs, const BatchedFunction& function) {
       .rows = static_cast<int64_t>(rows),
       .seconds_before = kNanosecond * rows *
                         usual(TimeInLoop(costs, function, request.origin)),
-      .seconds_after = kNanosecond * usual(after.once * (rows / at_once) +
+      .seconds_after = kNanosecond * usual((after.once + costs.rates().start) *
+                                               (rows / at_once) +
                                            after.per_row * rows),
       .bytes_before = usual(function.by_row.bytes_once),
       .bytes_after = usual(after.bytes_once + after.bytes_per_row * at_once)};
