@@ -75,28 +75,16 @@ Value ReduceItems(Lifting& c, std::string_view op, const Packed& x) {
                      : c.Op("Equal", {count, LengthsLike(c, x)});
 }
 
-// Each element of an item as an item.
-Packed Elements(Lifting& c, const Packed& x) {
-  const Value size = c.Product(c.DimsOf(x.value(), 1));
-  const Value owners = c.BroadcastTo(c.ExpandDims(x.owners(), 1),
-                                     c.Vector({c.DimOf(x.value(), 0), size}));
-  return {c.Reshape(x.value(), {-1}), c.Mul(x.lengths(), size),
-          c.Reshape(owners, {-1})};
-}
-
 absl::Status ConvertPackedReduction(Lifting& c) {
   Packed x = PackedInput(c, 0);
   const auto axes = ReducedAxes(c.node());
   if (!axes) return c.Decline("its axes are not known");
   if (axes->empty() || axes->front() != 0) return ConvertItemwise(c);
   const std::vector<int64_t> inner(axes->begin() + 1, axes->end());
-  // In two steps, ties would share the gradient in another way.
-  const bool has_ties =
-      (c.op() == "Max" || c.op() == "Min") && IsFloating(x.value().dtype());
-  if (!inner.empty() && has_ties) {
-    if (c.OutputType(0).shape.rank() != 0) return c.Decline(kMixesItems);
-    x = Elements(c, x);
-  } else if (!inner.empty()) {
+  if (!inner.empty()) {
+    // In two steps, ties would share the gradient in another way.
+    if ((c.op() == "Max" || c.op() == "Min") && IsFloating(x.value().dtype()))
+      return c.Decline(kMixesItems);
     x = x.WithValue(c.Reuse({x.value(), inner}));
   }
   const Value reduced = ReduceItems(c, c.op(), x);

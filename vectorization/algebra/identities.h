@@ -51,7 +51,7 @@ Value SumMaskedTable(Builder& b, const RowFacts& facts, const Node& node);
 // A reduction over what a mask selects is one over all, with the rest neutral.
 Value ReduceMasked(Builder& b, const RowFacts& facts, const Node& node);
 
-// A shared vector is reduced once, whichever item each row replaces in it.
+// A shared table is reduced once, whichever item each row replaces in it.
 Value ReduceUpdated(Builder& b, const RowFacts& facts, const Node& node);
 
 }  // namespace hoist

@@ -1,7 +1,9 @@
 #include "hoist/vectorization/algebra/updates.h"
 
+#include <cstdint>
 #include <limits>
 #include <optional>
+#include <vector>
 
 #include "hoist/graph/rewrite/gathers.h"
 #include "hoist/graph/rewrite/reductions.h"
@@ -94,8 +96,9 @@ Value ReduceUpdated(Builder& b, const RowFacts& facts, const Node& node) {
   const Value x = node.inputs[0];
   const Node* source = facts.Dispensable(x);
   if (source == nullptr || source->inputs.empty() ||
-      facts.Varies(source->inputs[0]) || node.types[0].shape.rank() != 0 ||
-      x.rank() != 1 ||
+      facts.Varies(source->inputs[0]) ||
+      ReducedAxes(node) != std::vector<int64_t>{0} ||
+      node.Attr<bool>("keep_dims") ||
       (x.dtype() != DType::kFloat && x.dtype() != DType::kDouble) ||
       !b.module().costs().PreparesTable(x.type(), facts.rows()))
     return {};

@@ -216,7 +216,9 @@ class RegionPlanner {
   void Keep(Forced& stays) const {
     const Node* cause =
         *std::ranges::max_element(region_.members, {}, [&](const Node* member) {
-          return trial_[member].scratch.At(costs_.usual_size());
+          return SharesMemory(*member)
+                     ? 0
+                     : trial_[member].scratch.At(costs_.usual_size());
         });
     stays[cause] = Stays(
         "it works on so much for each row that the loop, where a row stays in "

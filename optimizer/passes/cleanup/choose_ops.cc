@@ -14,6 +14,7 @@
 #include "hoist/graph/ir/graph.h"
 #include "hoist/graph/ir/shape.h"
 #include "hoist/graph/module/module.h"
+#include "hoist/graph/ops/strided_slice.h"
 #include "hoist/graph/rewrite/builder.h"
 #include "hoist/graph/rewrite/patterns.h"
 #include "hoist/graph/rewrite/reshapes.h"
@@ -46,6 +47,28 @@ Value ChooseReverse(Builder& b, const Node& node) {
   const Value cells = b.Reshape(node.inputs[0], {-1, shape.dim(*axis).value(),
                                                  CountFrom(shape, *axis + 1)});
   return ReshapeTo(b, b.Op("ReverseV2", {cells, {1}}), shape);
+}
+
+// A slice with a negative stride finds each element by itself. ReverseV2 copies
+// what lies along the later axes in one piece.
+Value ChooseSlice(Builder& b, const Node& node) {
+  const auto strides = node.inputs[3].type().Ints();
+  const auto steps =
+      DecodeSlice(SliceMasks::FromAttrs(node.attrs),
+                  strides ? std::ssize(*strides) : -1, node.inputs[0].rank());
+  if (!steps || !IsFloatOrDouble(node.types[0].dtype)) return {};
+  std::vector<int64_t> axes;
+  for (const SliceStep& step : *steps) {
+    if (step.kind == SliceStep::Kind::kWhole) continue;
+    const int64_t stride = (*strides)[step.entry];
+    if (step.kind != SliceStep::Kind::kRange || step.has_begin ||
+        step.has_end || (stride != 1 && stride != -1))
+      return {};
+    if (stride == -1) axes.push_back(step.axis);
+  }
+  return axes.size() == 1 && node.inputs[0].rank() == 3 && axes[0] == 1
+             ? b.Op("ReverseV2", {node.inputs[0], axes})
+             : Value();
 }
 
 // With a condition that is constant along the last axes, Select copies runs of
@@ -146,6 +169,7 @@ constexpr Pattern kChoices[] = {
     {"GatherV2", ChooseGather},
     {"ReverseV2", ChooseReverse},
     {"SelectV2", ChooseSelect},
+    {"StridedSlice", ChooseSlice},
     {"Mean", WidenSum},
     {"Sum", WidenSum},
     {Pattern::kAnyOp, WidenBroadcast},

@@ -28,7 +28,6 @@ BODIES = {
     **{f.__name__: lambda x, n, _, f=f: f(x[:n], 0) for f in REDUCTIONS},
     "product": lambda x, n, _: tf.reduce_prod(1 + x[:n] / 99, 0),
     "all_axes": lambda x, n, _: tf.reduce_mean(x[:n], keepdims=True),
-    "highest_of_all": lambda x, n, _: tf.reduce_max(tf.minimum(x[:n], 1)),
     "other_axis": lambda x, n, _: ramp(tf.reduce_max(x[:n], 1)),
     "integers": lambda x, n, _: tf.reduce_max(tf.cast(9 * x[:n], tf.int32)),
     "logic": lambda x, n, _: (tf.reduce_any(x[:n] > 1, 0), tf.reduce_all(x[:n] > -1)),

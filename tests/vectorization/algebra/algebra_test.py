@@ -42,7 +42,7 @@ SELECTIONS = {
     "add_and_gather": lambda i, s, v, m: tf.gather(put(v, i, s, tf.tensor_scatter_nd_add), [i, 30]),
 }
 UPDATES = {
-    f"updated_{f.__name__}": lambda i, s, v, m, f=f: f(put(v, i, s))
+    f"updated_{f.__name__}": lambda i, s, v, m, f=f: f(put(v, i, s)) + f(put(m, i, s), 0)
     for f in (tf.reduce_sum, tf.reduce_mean, tf.reduce_max, tf.reduce_min)
 }
 AVOIDED = {**ONE_HOTS, **SELECTIONS, **UPDATES}
@@ -87,7 +87,9 @@ def test_an_update_of_the_best_item_or_of_one_that_ties(name):
 def test_a_huge_item_that_is_replaced_leaves_no_trace_in_the_sum():
     vector = VECTOR.copy()
     vector[15] = 1e30
-    total = mapped(UPDATES["updated_reduce_sum"]).run(PLACES, SCALES, vector, MATRIX)[0][1]
+    total = mapped(lambda i, s, v, m: tf.reduce_sum(put(v, i, s))).run(
+        PLACES, SCALES, vector, MATRIX
+    )[0][1]
     assert total == pytest.approx(VECTOR.sum() - VECTOR[15] + SCALES[1], abs=1e-3)
 
 

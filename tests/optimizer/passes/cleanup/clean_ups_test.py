@@ -34,6 +34,7 @@ A, B = floats(8), floats(9)
 POSITIVE = np.abs(floats(4)) + 1
 # Each has the ops that its rewrite must have, and must not have.
 EXPECTED = [
+    (body("upside_down", lambda x: x[::-1], floats(4, 5)), ["ReverseV2"], []),
     (
         body("own_colour", lambda x, c: c / x + x * [1, 2, 3], floats(16, 8, 3) + 9, floats(3)),
         ["Tile"],
