@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <functional>
-#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -112,8 +111,7 @@ Array Cast(const Array& x, Type type) {
 Array Reduce(Opcode opcode, const Array& x, absl::Span<const int64_t> axes) {
   // The axes go last, in the order of memory, where they may merge.
   Array rest = x.emitter->Fetch(x);
-  Sizes order(rest.rank());
-  std::iota(order.begin(), order.end(), 0);
+  Sizes order = FirstAxes(rest.rank());
   Sizes folded;
   for (const int64_t given : axes) {
     const int axis = rest.Axis(given);
@@ -142,11 +140,7 @@ Array Reduce(Opcode opcode, const Array& x, absl::Span<const int64_t> axes) {
   return opcode == kSum || opcode == kProduct ? Wrapped(rest) : rest;
 }
 
-Array Any(const Array& x) {
-  Sizes axes(x.rank());
-  std::iota(axes.begin(), axes.end(), 0);
-  return Reduce(kSmallest, x, axes);
-}
+Array Any(const Array& x) { return Reduce(kSmallest, x, FirstAxes(x.rank())); }
 
 Array Dot(const Array& a, const Array& b) {
   if (!a.is_float()) return Reduce(kSum, a * b, {-1});

@@ -68,15 +68,20 @@ std::optional<Array> Array::ViewAs(const Sizes& wanted) const {
   return x;
 }
 
+Sizes FirstAxes(int count) {
+  Sizes axes(std::max(count, 0));
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
 Array Array::Reshape(const Sizes& wanted) const {
   if (std::optional<Array> x = ViewAs(wanted)) return *x;
   return emitter->Copy(*this).ViewAs(wanted).value_or(*this);
 }
 
 Array Array::Transpose(absl::Span<const int64_t> permutation) const {
-  Sizes axes(rank());
-  std::iota(axes.begin(), axes.end(), 0);
-  if (!std::ranges::is_permutation(axes, permutation)) return Misfit(*this);
+  if (!std::ranges::is_permutation(FirstAxes(rank()), permutation))
+    return Misfit(*this);
   Array x = *this;
   for (int axis = 0; axis < rank(); ++axis) {
     x.shape[axis] = shape[permutation[axis]];
@@ -87,8 +92,7 @@ Array Array::Transpose(absl::Span<const int64_t> permutation) const {
 
 Array Array::MoveAxis(int from, int to) const {
   if (rank() == 0) return Misfit(*this);
-  Sizes axes(rank());
-  std::iota(axes.begin(), axes.end(), 0);
+  Sizes axes = FirstAxes(rank());
   axes.erase(axes.begin() + Axis(from));
   axes.insert(axes.begin() + Axis(to), Axis(from));
   return Transpose(axes);

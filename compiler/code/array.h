@@ -77,6 +77,9 @@ struct Array {
   std::optional<double> number;
 };
 
+// 0, 1, and so on.
+Sizes FirstAxes(int count);
+
 }  // namespace hoist::compiler
 
 #endif  // HOIST_COMPILER_CODE_ARRAY_H_

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
-#include <numeric>
 #include <string>
 
 #include "hoist/compiler/rules/rules.h"
@@ -122,12 +121,6 @@ void SparseCrossEntropy(Step& s) {
   s.Return(
       Reduce(Opcode::kSum, Select(is_label, Log(total) - shifted, 0), {-1}));
   s.Return(powers / total - Cast(is_label, logits.type));
-}
-
-Sizes FirstAxes(int count) {
-  Sizes axes(std::max(count, 0));
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
 }
 
 void BiasAddGrad(Step& s) {

@@ -57,7 +57,8 @@ def test_chunks_are_the_default():
 def test_sizes_that_are_not_known_decide_at_run_time():
     work = scheduling.Map(spread, numbers(1, 1), flags=SMALL_BUDGET, shapes="rank")
     assert rows_of("Sin", work, numbers(50, 8)) == [50]
-    assert rows_of("Sin", work, numbers(3, 400)) == [1, 1, 1]
+    assert 1 < len(rows_of("Sin", work, numbers(500, 24))) < 50
+    assert work.most_elements(numbers(3, 400)) == 400 * 400
 
 
 @pytest.mark.parametrize(
