@@ -135,7 +135,8 @@ def make(seed: int) -> Program:
     table = numbers.standard_normal(shape, np.float32)
 
     def body(arguments: Any) -> Any:
-        row = Row(*arguments, tf.constant(table))
+        own, n, scale, trips = arguments
+        row = Row(own, n, scale, trips, tf.constant(table))
         x = SOURCES[source](row)
         for step in steps:
             x = STEPS[step](row, x)

@@ -89,7 +89,8 @@ def main() -> None:
     for name, rate in executor_rates().items():
         timing.print_row(name, f"{rate:.3g}", model[name])
     kernels = {name: kernel_rate(kernel) for name, kernel in KERNELS.items()}
-    kernels["broadcast"] = np.subtract(kernels["broadcast"], kernels["arithmetic"])
+    both, plain = kernels["broadcast"], kernels["arithmetic"]
+    kernels["broadcast"] = both[0] - plain[0], both[1] - plain[1]
     for name, (element, run) in kernels.items():
         timing.print_row(name, f"{element:.2f}, {run:.1f}", model[name])
 

@@ -69,9 +69,9 @@ struct BatchedFunction {
   // The numbers that such nodes are known to compute for each row, and once.
   double batched_elements = 0;
   double uniform_elements = 0;
-  // Whether it leaves work in a loop because that is faster there; and whether
-  // it leaves nothing else.
-  bool prefers_loop = false;
+  // Whether it leaves work on large rows in a loop, where that is faster; and
+  // whether it leaves nothing else.
+  bool keeps_large_rows = false;
   bool has_loop_by_choice = false;
   // Before and after, with the functions that it runs.
   Cost by_row;

@@ -80,7 +80,7 @@ absl::StatusOr<Trial> FollowPlan(Engine& engine, const Budget& budget,
                           directions));
     HOIST_ASSIGN_OR_RETURN(
         trial, FollowPlan(engine, budget, std::move(trial), directions));
-    trial.function->prefers_loop = true;
+    trial.function->keeps_large_rows |= plan.keeps_large_rows;
     trial.function->has_loop_by_choice = !had_loop;
     return trial;
   }

@@ -81,7 +81,7 @@ absl::Status ReportBody(const CostModel& costs, const Node& loop,
   if (body.has_loop() && (body.hoisted_work == 0 || IsLeftover(loop)))
     return absl::UnimplementedError("nothing in it can be hoisted");
   const bool gains_little =
-      body.prefers_loop &&
+      body.keeps_large_rows &&
       !costs.HoistsOutOf(TimeInLoop(costs, body, body.request.origin),
                          body.hoisted_work, body.uniform_elements);
   if (gains_little ||

@@ -54,6 +54,7 @@ class RegionPlanner {
       return;
     } else if (!Gains() && trial_.function->request.map_shapes &&
                schedule_.budget.makes_chunks) {
+      plan.keeps_large_rows = true;
       return Keep(plan.stays);
     }
     const BatchedFunction& first = *schedule_.ways[0].version;

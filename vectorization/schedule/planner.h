@@ -23,6 +23,8 @@ using BatchWhole =
 struct Plan {
   // The nodes that are faster in their loop.
   Forced stays;
+  // Whether some of those are so because their rows are large.
+  bool keeps_large_rows = false;
   // In order.
   std::vector<ScheduledRegion> regions;
 };
