@@ -15,6 +15,7 @@ hoist_room(
         "//converters/padded",
         "//converters/random",
         "//converters/segments",
+        "//converters/sparse",
         "//converters/strings",
         "//vectorization/conversion",
     ],

@@ -10,6 +10,7 @@
 #include "hoist/converters/padded/families.h"
 #include "hoist/converters/random/families.h"
 #include "hoist/converters/segments/families.h"
+#include "hoist/converters/sparse/families.h"
 #include "hoist/converters/strings/families.h"
 
 namespace hoist {
@@ -27,7 +28,8 @@ const Converters& BuiltinConverters() {
     RegisterStringConverters(converters->tensors);
     RegisterControlFlowConverters(*converters);
     RegisterPaddedConverters(*converters);
-    RegisterPackedConverters(converters->packed);
+    RegisterPackedConverters(*converters);
+    RegisterSparseConverters(*converters);
     return converters;
   }();
   return *kConverters;

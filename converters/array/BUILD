@@ -4,7 +4,10 @@ hoist_room(
     name = "array",
     visibility = [
         "//converters:__pkg__",
+        "//converters/irregular:__pkg__",
+        "//converters/packed:__pkg__",
         "//converters/padded:__pkg__",
+        "//converters/sparse:__pkg__",
     ],
     deps = [
         "//converters/common",

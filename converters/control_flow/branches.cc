@@ -118,6 +118,13 @@ std::optional<Lifted> Forwarded(const Lifting& c, const Callees& branches,
   return by_all ? std::optional(Arguments(c)[parameter]) : std::nullopt;
 }
 
+bool IsBoxed(const Lifting& c, const Callees& branches, int result) {
+  return CanBeBoxed(c.sizes(), c.OutputType(result)) ||
+         std::ranges::any_of(branches, [&](const BatchedFunction* branch) {
+           return branch->result_forms[result] == Form::kBoxed;
+         });
+}
+
 bool ShouldSelect(const Lifting& c, const Callees& branches,
                   const std::vector<int>& merged) {
   const CostModel& costs = c.module().costs();
@@ -125,7 +132,8 @@ bool ShouldSelect(const Lifting& c, const Callees& branches,
   for (int i = 1; i < c.num_inputs(); ++i)
     moved += c.IsBatched(i) ? costs.Size(c.InputType(i)) : 0;
   for (const int i : merged) {
-    if (IsHandle(ContentOf(c.OutputType(i)).dtype)) return false;
+    if (IsHandle(ContentOf(c.OutputType(i)).dtype) || IsBoxed(c, branches, i))
+      return false;
     moved += costs.Size(ContentOf(c.OutputType(i)));
   }
   Risks risks;
@@ -168,11 +176,9 @@ absl::Status Select(Lifting& c, const std::vector<int>& merged,
 
 // Runs `branch` on the rows at `indices`, unless there are none.
 std::vector<Lifted> RunOnRows(Lifting& c, const BatchedFunction& branch,
-                              Value indices, const std::vector<int>& merged) {
+                              Value indices, const std::vector<int>& merged,
+                              const std::vector<Form>& forms) {
   const BatchRequest request = c.RequestFor(1);
-  std::vector<Form> forms;
-  forms.reserve(merged.size());
-  for (const int i : merged) forms.push_back(Batch::DenseForm(c.OutputType(i)));
   const auto emit = [&](bool has_rows, Builder& b, const Values& parameters) {
     ValueReader reader(parameters);
     const Value all_rows = reader.Next();
@@ -191,9 +197,10 @@ std::vector<Lifted> RunOnRows(Lifting& c, const BatchedFunction& branch,
     std::vector<Lifted> dense;
     for (const int i : merged) {
       const TensorType& type = c.OutputType(i);
-      dense.push_back(has_rows ? part.Widen(results[i], ResultType(branch, i),
-                                            type, Batch::DenseForm(type))
-                               : part.Zeros(type, Batch::DenseForm(type)));
+      const Form form = forms[dense.size()];
+      dense.push_back(
+          has_rows ? part.Widen(results[i], ResultType(branch, i), type, form)
+                   : part.Zeros(type, form));
     }
     return Flatten(dense);
   };
@@ -214,11 +221,18 @@ absl::Status Partition(Lifting& c, const Callees& branches,
                     .with_only_idle_rows = true,
                     .work = c.risks().work};
   Values indices = Masks(c, static_cast<int>(branches.size()));
+  std::vector<Form> forms;
+  forms.reserve(merged.size());
+  for (const int i : merged) {
+    forms.push_back(IsBoxed(c, branches, i)
+                        ? Form::kBoxed
+                        : c.batch().DenseForm(c.OutputType(i)));
+  }
   std::vector<std::vector<Lifted>> parts(merged.size());
   for (int k = 0; k < branches.size(); ++k) {
     indices[k] = Positions(c, indices[k]);
     const std::vector<Lifted> results =
-        RunOnRows(c, *branches[k], indices[k], merged);
+        RunOnRows(c, *branches[k], indices[k], merged, forms);
     for (int m = 0; m < merged.size(); ++m) parts[m].push_back(results[m]);
   }
   for (int m = 0; m < merged.size(); ++m)
@@ -240,7 +254,8 @@ absl::Status BranchByRow(Lifting& c) {
       outputs[i] = *forwarded;
     } else if (IsNone(c.OutputType(i))) {
       outputs[i] = Uniform{c.Op("OptionalNone", {})};
-    } else if (HasOneShape(c.sizes(), c.OutputType(i))) {
+    } else if (HasOneShape(c.sizes(), c.OutputType(i)) ||
+               CanBeBoxed(c.sizes(), c.OutputType(i))) {
       merged.push_back(i);
     } else {
       return c.Decline(
@@ -267,7 +282,7 @@ absl::Status ConvertBranching(Lifting& c) {
 void RegisterBranches(LiftingRegistry& registry) {
   registry.Add(
       {"Case", "If", "StatelessCase", "StatelessIf"}, ConvertBranching,
-      "if rows take different branches, those give results of one shape");
+      "if rows take different branches, those give results of one rank");
 }
 
 }  // namespace hoist

@@ -68,6 +68,9 @@ bool DiffersByRow(const TensorType& type, Form form) {
 }
 
 Value Truth(Builder& b, const Lifted& condition, const TensorType& type) {
+  if (condition.Is<Boxed>())
+    return b.Fail(absl::UnimplementedError(
+        "the size of its condition differs between rows"));
   const Value x = condition.value();
   const bool is_bool_scalar =
       type.dtype == DType::kBool && type.shape.rank() == 0;
@@ -99,6 +102,10 @@ bool HasOneShape(const SizeTable& sizes, const TensorType& type) {
   const HandleType* list = ListOf(content);
   const TensorType& item = list != nullptr ? ContentOf(list->item) : content;
   return !IsHandle(item.dtype) && sizes.Has(item.shape);
+}
+
+bool CanBeBoxed(const SizeTable& sizes, const TensorType& type) {
+  return Padded::CanCrossLoop(type) && !sizes.Has(type.shape);
 }
 
 }  // namespace hoist

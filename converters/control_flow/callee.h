@@ -39,6 +39,9 @@ SizeTable SizesOf(absl::Span<const TensorType> types,
 // tensor.
 bool HasOneShape(const SizeTable& sizes, const TensorType& type);
 
+// Whether it is a tensor for which that fails, but padding can serve.
+bool CanBeBoxed(const SizeTable& sizes, const TensorType& type);
+
 template <typename T>
 void Append(std::vector<T>& to, const std::vector<T>& more) {
   to.insert(to.end(), more.begin(), more.end());

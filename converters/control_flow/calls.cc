@@ -1,5 +1,6 @@
 // Calls that were too large to inline, and maps inside maps.
 
+#include <algorithm>
 #include <vector>
 
 #include "hoist/converters/common/rules.h"
@@ -69,6 +70,8 @@ absl::Status ConvertCall(Lifting& c) {
 
 // Each pair of an outer and an inner row becomes one row of a larger batch.
 absl::Status ConvertMapDefun(Lifting& c) {
+  if (std::ranges::any_of(c.inputs(), &Lifted::Is<Boxed>))
+    return c.Decline("one of its inputs differs in size between rows");
   const int sliced = SlicedInputs(c.node());
   HOIST_ASSIGN_OR_RETURN(BatchRequest request, MapDefunRequest(c.node()));
   for (int i = 0; i < c.num_outputs(); ++i) {

@@ -1,6 +1,7 @@
 // An outer loop drops the rows that have finished. An inner one runs the
 // others, and moves no rows.
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -104,7 +105,8 @@ absl::Status RunCompacted(Lifting& c, const Loop& loop,
   for (int i = 0; i < loop.size(); ++i) {
     if (!c.IsUsed(i) || !loop.changes(i)) continue;
     collected.push_back(i);
-    const Form form = Batch::DenseForm(loop.types[i]);
+    const Form form =
+        std::max(c.batch().DenseForm(loop.types[i]), loop.forms[i]);
     results.push_back(
         c.batch().Widen(c.input(i), c.InputType(i), loop.types[i], form));
     Append(types, HeldTypes(loop.types[i], form, RowCount(c.rows())));

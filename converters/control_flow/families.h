@@ -29,6 +29,7 @@ inline void RegisterControlFlowConverters(Converters& converters) {
   RegisterEffects(converters.tensors);
   RegisterVariantArithmetic(converters.variants);
   RegisterIdentities(converters.padded);
+  RegisterIdentities(converters.packed);
 }
 
 }  // namespace hoist

@@ -79,10 +79,15 @@ absl::Status RunByRow(Lifting& c, const Loop& unordered, BatchRequest request) {
         c.IsUsed(i)) {
       request.forms[i] = std::max(request.forms[i], Form::kBatched);
     }
+    // They leave with different shapes of a tensor that grows.
+    if (unordered.changes(i) && c.IsUsed(i) &&
+        CanBeBoxed(c.sizes(), request.types[i]))
+      request.forms[i] = Form::kBoxed;
   }
   HOIST_ASSIGN_OR_RETURN(Loop loop, Loop::Analyze(c, request));
   for (int i = 0; i < loop.size(); ++i) {
-    const bool must_agree = c.IsUsed(i) || loop.forms[i] != Form::kUniform;
+    const bool must_agree = loop.forms[i] != Form::kBoxed &&
+                            (c.IsUsed(i) || loop.forms[i] != Form::kUniform);
     if (loop.changes(i) && must_agree &&
         !HasOneShape(c.sizes(), loop.types[i])) {
       return c.Decline(
@@ -186,9 +191,9 @@ std::vector<Lifted> Loop::Step(Builder& b, Value rows, Value live,
 }
 
 void RegisterLoops(LiftingRegistry& registry) {
-  registry.Add(
-      {"StatelessWhile", "While"}, ConvertWhile,
-      "if the condition differs by row, the carries keep their shapes");
+  registry.Add({"StatelessWhile", "While"}, ConvertWhile,
+               "if the condition differs by row, the carries keep their ranks, "
+               "and lists the shape of their items");
 }
 
 }  // namespace hoist

@@ -46,6 +46,7 @@ bool CanMask(const Loop& loop) {
   if (loop.cond->risks.with_idle_rows || loop.body->risks.with_idle_rows)
     return false;
   for (int i = 0; i < loop.size(); ++i) {
+    if (loop.forms[i] == Form::kBoxed) return false;
     if (!loop.changes(i) || !IsHandle(loop.types[i].dtype)) continue;
     if (!IsList(loop, i) || loop.forms[i] == Form::kPadded ||
         UpdateOf(loop, i) == ListUpdate::kOther)
@@ -128,7 +129,7 @@ Progress Mask(const Lifting& c, Batch outer, const Loop& loop,
     if (IsList(loop, i)) {
       const Lifted list =
           outer.Widen(end.carries[i], loop.types[i], Form::kPadded);
-      end.left_with[i] = list.As<Padded>().WithLengths(reader.Next());
+      end.left_with[i] = list.As<Padded>().WithSize(0, reader.Next());
     } else {
       end.left_with[i] = reader.Next(Form::kBatched);
     }

@@ -4,7 +4,9 @@ hoist_room(
     name = "packed",
     visibility = ["//converters:__pkg__"],
     deps = [
+        "//converters/array",
         "//converters/common",
+        "//converters/irregular",
         "//graph/ir",
         "//graph/ops",
         "//graph/rewrite",

@@ -1,5 +1,5 @@
-// Converters for nodes that have a packed input. The ops that make packed
-// tensors are those that make padded ones.
+// Converters that work on the items of all rows at once. They pack what is
+// padded, so an op that has one needs none for padded rows.
 
 #ifndef HOIST_CONVERTERS_PACKED_FAMILIES_H_
 #define HOIST_CONVERTERS_PACKED_FAMILIES_H_
@@ -12,12 +12,24 @@ void RegisterPackedItems(LiftingRegistry& packed);
 void RegisterPackedLayout(LiftingRegistry& packed);
 void RegisterPackedPointwise(LiftingRegistry& packed);
 void RegisterPackedReductions(LiftingRegistry& packed);
+void RegisterPackedIndexing(Converters& converters);
+void RegisterPackedSegments(Converters& converters);
+void RegisterPackedSelections(Converters& converters);
+void RegisterPackedText(Converters& converters);
+void RegisterRagged(Converters& converters);
+void RegisterRecords(Converters& converters);
 
-inline void RegisterPackedConverters(LiftingRegistry& packed) {
-  RegisterPackedItems(packed);
-  RegisterPackedLayout(packed);
-  RegisterPackedPointwise(packed);
-  RegisterPackedReductions(packed);
+inline void RegisterPackedConverters(Converters& converters) {
+  RegisterPackedItems(converters.packed);
+  RegisterPackedLayout(converters.packed);
+  RegisterPackedPointwise(converters.packed);
+  RegisterPackedReductions(converters.packed);
+  RegisterPackedIndexing(converters);
+  RegisterPackedSegments(converters);
+  RegisterPackedSelections(converters);
+  RegisterPackedText(converters);
+  RegisterRagged(converters);
+  RegisterRecords(converters);
 }
 
 }  // namespace hoist

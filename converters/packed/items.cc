@@ -1,31 +1,39 @@
-// Ops that work on each item by itself, or look something up for each.
+// Ops that work on each item by itself.
 
 #include <algorithm>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "hoist/converters/packed/families.h"
 #include "hoist/converters/packed/packed.h"
-#include "hoist/graph/ops/strided_slice.h"
-#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
 
-// Inference tells whether the items stay along axis 0.
-bool KeepsItemsInFront(const Lifting& c) {
-  const Dim items = c.InputType(0).shape.dim(0);
-  const Shape& result = c.OutputType(0).shape;
-  return items.is_symbol() && result.dim(0) == items &&
-         std::ranges::count(result.dims(), items) == 1;
+absl::Status ConvertByItem(Lifting& c) {
+  const ByItem trait = TraitsOf(c.node()).by_item.value_or(ByItem());
+  if (c.InputRank(trait.first) < trait.least_rank)
+    return c.Decline(kMixesItems);
+  // An output that is not asked for has no items.
+  if (c.op() == "Svd" ? !c.Attr<bool>("compute_uv")
+                      : c.op().find("Eig") != std::string::npos &&
+                            !c.Attr<bool>("compute_v"))
+    return c.Decline("it leaves out a result");
+  return ConvertItemwise(c, trait.first, trait.count);
 }
 
+// Inference tells whether the items stay along axis 0.
 absl::Status ConvertInFront(Lifting& c) {
+  const Dim items = c.InputType(0).shape.dim(0);
+  const Shape& result = c.OutputType(0).shape;
   const bool squeezes_all =
       c.op() == "Squeeze" &&
       c.Attr<std::vector<int64_t>>("squeeze_dims").empty();
-  return KeepsItemsInFront(c) && !squeezes_all ? ConvertItemwise(c)
-                                               : c.Decline(kMixesItems);
+  const bool stay = c.input(0).is_irregular() && items.is_symbol() &&
+                    result.dim(0) == items &&
+                    std::ranges::count(result.dims(), items) == 1;
+  return stay && !squeezes_all ? ConvertItemwise(c) : c.Decline(kMixesItems);
 }
 
 absl::Status ConvertPackedBiasAdd(Lifting& c) {
@@ -37,70 +45,69 @@ absl::Status ConvertPackedMatMul(Lifting& c) {
                                      : ConvertItemwise(c);
 }
 
-absl::Status ConvertPackedReshape(Lifting& c) {
-  const Packed x = PackedInput(c, 0);
-  if (!KeepsItemsInFront(c)) return c.Decline(kMixesItems);
-  const Value item = c.sizes().ShapeVector(c, c.OutputType(0).shape.Row());
-  return c.ReturnLifted({x.WithValue(
-      c.Reshape(x.value(), c.Vector({c.DimOf(x.value(), 0), item})))});
+// The first operand's items must be the result's, and have no other part.
+absl::Status ConvertPackedEinsum(Lifting& c) {
+  const auto equation = c.Attr<std::string>("equation");
+  const size_t result = equation.find("->") + 2;
+  const bool stay = result < equation.size() &&
+                    equation[0] == equation[result] &&
+                    std::ranges::count(equation, equation[0]) == 2;
+  return stay ? ConvertItemwise(c) : c.Decline(kMixesItems);
 }
 
-absl::Status ConvertPackedStridedSlice(Lifting& c) {
-  const auto strides = c.InputType(3).Ints();
-  const auto steps =
-      DecodeSlice(SliceMasks::FromAttrs(c.attrs()),
-                  strides ? std::ssize(*strides) : -1, c.InputRank(0));
-  if (!steps || steps->empty()) return c.Decline(kMixesItems);
-  const SliceStep& first = steps->front();
-  const bool takes_all =
-      first.kind == SliceStep::Kind::kWhole ||
-      (first.kind == SliceStep::Kind::kRange && !first.has_begin &&
-       !first.has_end && (*strides)[first.entry] == 1);
-  return takes_all ? ConvertItemwise(c) : c.Decline(kMixesItems);
+absl::Status ConvertPackedSplit(Lifting& c) {
+  const int input = c.op() == "Split" ? 1 : 0;
+  const int axis = KnownAxis(c, c.InputType(input).shape,
+                             c.InputType(input == 1 ? 0 : 2).Int());
+  return axis > 0 ? ConvertItemwise(c, input) : c.Decline(kMixesItems);
 }
 
-// `places` has an index vector for each item, into its own row of input 0.
-absl::Status LookUp(Lifting& c, const Packed& indices, Value places) {
-  if (c.input(0).varying_axis()) return c.Decline(kMixesItems);
-  const Value row = c.ExpandDims(c.Cast(indices.owners(), places.dtype()), 1);
-  return ReturnLike(
-      c, indices,
-      c.Op("GatherNd", {c.Batched(0), c.Op("ConcatV2", {row, places, 1})}));
+absl::Status ConvertPackedEnsureShape(Lifting& c) {
+  return c.Attr<Shape>("shape").dim(0).known() ? c.Decline(kMixesItems)
+                                               : ConvertItemwise(c);
 }
 
-absl::Status ConvertPackedGather(Lifting& c) {
-  const std::optional<int64_t> given = c.InputType(2).Int();
-  const std::optional<int> axis =
-      given ? c.InputType(0).shape.Axis(*given) : std::nullopt;
-  if (!axis || c.Attr<int64_t>("batch_dims") != 0)
-    return c.Decline(kMixesItems);
-  if (*axis > 0) return ConvertItemwise(c);
-  const Packed indices = PackedInput(c, 1);
-  if (!c.IsBatched(0))
-    return ReturnLike(c, indices, c.Gather(c.Uniform(0), indices.value()));
-  if (c.InputRank(1) != 1) return c.Decline(kMixesItems);
-  return LookUp(c, indices, c.ExpandDims(indices.value(), 1));
+// With an item's key along axis 0, the default cannot be one for each key.
+absl::Status ConvertPackedFind(Lifting& c) {
+  if (c.InputRank(2) != 0 || c.OutputType(0).shape.rank() != c.InputRank(1))
+    return c.Decline("it is not known to give one value for each key");
+  return ConvertItemwise(c, 1);
 }
 
-absl::Status ConvertPackedGatherNd(Lifting& c) {
-  const Packed indices = PackedInput(c, 1);
-  if (c.InputRank(1) != 2) return c.Decline(kMixesItems);
-  return c.IsBatched(0)
-             ? LookUp(c, indices, indices.value())
-             : ReturnLike(c, indices, c.Reuse({c.Uniform(0), indices.value()}));
+absl::Status ConvertPackedResourceGather(Lifting& c) {
+  return c.Attr<int64_t>("batch_dims") == 0 ? ConvertItemwise(c, 1)
+                                            : c.Decline(kMixesItems);
+}
+
+// The message shows the items of all rows that fail.
+absl::Status ConvertPackedAssert(Lifting& c) {
+  const Value fails =
+      c.Op("LogicalNot", {c.Reshape(c.Batched(0), c.Vector({c.rows()}))});
+  for (int i = 1; i < c.num_inputs(); ++i) {
+    if (!c.input(i).is_irregular()) continue;
+    const Packed x = c.PackedInput(i);
+    c.SetInput(i, Uniform{x.Filtered(c, x.Spread(c, fails)).value()});
+  }
+  return c.ConvertTensors().status();
 }
 
 }  // namespace
 
 void RegisterPackedItems(LiftingRegistry& packed) {
-  packed.Add({"ExpandDims", "OneHot", "Squeeze", "Transpose", "Unpack"},
+  for (const OpTraits& op : OpTable()) {
+    if (op.by_item) packed.Add(op.name, ConvertByItem);
+  }
+  packed.Add({"Bitcast", "ExpandDims", "OneHot", "Pad", "PadV2", "Squeeze",
+              "Tile", "Transpose", "Unpack"},
              ConvertInFront);
+  packed.Add("Assert", ConvertPackedAssert);
   packed.Add("BiasAdd", ConvertPackedBiasAdd);
-  packed.Add("GatherNd", ConvertPackedGatherNd);
-  packed.Add("GatherV2", ConvertPackedGather);
+  packed.Add("Einsum", ConvertPackedEinsum);
+  packed.Add("EnsureShape", ConvertPackedEnsureShape);
+  packed.Add("LookupTableFindV2", ConvertPackedFind);
   packed.Add("MatMul", ConvertPackedMatMul);
-  packed.Add("Reshape", ConvertPackedReshape);
-  packed.Add("StridedSlice", ConvertPackedStridedSlice);
+  packed.Add("ResourceGather", ConvertPackedResourceGather);
+  packed.Add({"Split", "SplitV"}, ConvertPackedSplit);
 }
 
 }  // namespace hoist

@@ -5,17 +5,6 @@
 
 namespace hoist {
 
-Packed PackedInput(Lifting& c, int input) {
-  if (!c.input(input).Is<Packed>())
-    c.Fail(absl::UnimplementedError(kMixesItems));
-  return c.input(input).As<Packed>();
-}
-
-Packed AsPacked(Lifting& c, int input) {
-  return c.input(input).Is<Packed>() ? PackedInput(c, input)
-                                     : Packed::OfRows(c, c.Batched(input));
-}
-
 absl::Status ReturnLike(Lifting& c, const Packed& model, Value result) {
   std::vector<Lifted> outputs;
   for (const Value output : result.outputs())
@@ -23,11 +12,23 @@ absl::Status ReturnLike(Lifting& c, const Packed& model, Value result) {
   return c.ReturnLifted(std::move(outputs));
 }
 
-absl::Status ConvertItemwise(Lifting& c) {
-  const Packed x = PackedInput(c, 0);
-  Operands inputs = {x.value()};
-  for (int i = 1; i < c.num_inputs(); ++i) inputs.emplace_back(c.Uniform(i));
+absl::Status ConvertItemwise(Lifting& c, int first, int count) {
+  const Packed x = c.PackedInput(first);
+  Operands inputs;
+  for (int i = 0; i < c.num_inputs(); ++i) {
+    inputs.emplace_back(i == first ? x.value()
+                        : i > first && i < first + count
+                            ? ItemsLike(c, i, first, x)
+                            : c.Uniform(i));
+  }
   return ReturnLike(c, x, c.Reuse(inputs));
+}
+
+Value Largest(Builder& b, const Packed& owners, Value items, int64_t least) {
+  return b.Op("Maximum",
+              {b.Op("UnsortedSegmentMax",
+                    {items, owners.owners(), b.DimOf(owners.lengths(), 0)}),
+               least});
 }
 
 }  // namespace hoist

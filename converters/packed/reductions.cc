@@ -76,7 +76,7 @@ Value ReduceItems(Lifting& c, std::string_view op, const Packed& x) {
 }
 
 absl::Status ConvertPackedReduction(Lifting& c) {
-  Packed x = PackedInput(c, 0);
+  Packed x = c.PackedInput(0);
   const auto axes = ReducedAxes(c.node());
   if (!axes) return c.Decline("its axes are not known");
   if (axes->empty() || axes->front() != 0) return ConvertItemwise(c);
@@ -100,10 +100,22 @@ absl::Status ConvertAlongOtherAxis(Lifting& c) {
              : c.Decline(kMixesItems);
 }
 
+// In integers, what the rows before have added up to can be taken off exactly.
+absl::Status ConvertPackedCumsum(Lifting& c) {
+  if (ReducedAxes(c.node()) != std::vector<int64_t>{0})
+    return ConvertAlongOtherAxis(c);
+  if (!IsInteger(c.InputType(0).dtype)) return c.Decline(kMixesItems);
+  const Packed x = c.PackedInput(0);
+  const Value others =
+      c.Op("Cumsum", {x.Totals(c, x.value()), 0},
+           {{"exclusive", true}, {"reverse", c.Attr<bool>("reverse")}});
+  return ReturnLike(c, x, c.Sub(c.Reuse({x.value(), 0}), x.Spread(c, others)));
+}
+
 absl::Status ConvertPackedSoftmax(Lifting& c) {
   if (c.InputRank(0) != 1)
     return c.InputRank(0) > 1 ? ConvertItemwise(c) : c.Decline(kMixesItems);
-  const Packed x = PackedInput(c, 0);
+  const Packed x = c.PackedInput(0);
   const Value highest =
       c.Op("StopGradient", {Segments(c, "Max", x, x.value())});
   const Value shifted = c.Sub(x.value(), x.Spread(c, highest));
@@ -120,7 +132,10 @@ absl::Status ConvertPackedSoftmax(Lifting& c) {
 void RegisterPackedReductions(LiftingRegistry& packed) {
   packed.Add({"All", "Any", "Max", "Mean", "Min", "Prod", "Sum"},
              ConvertPackedReduction);
-  packed.Add({"ArgMax", "ArgMin", "Cumprod", "Cumsum"}, ConvertAlongOtherAxis);
+  packed.Add(
+      {"ArgMax", "ArgMin", "Cumprod", "CumulativeLogsumexp", "EuclideanNorm"},
+      ConvertAlongOtherAxis);
+  packed.Add("Cumsum", ConvertPackedCumsum);
   packed.Add({"LogSoftmax", "Softmax"}, ConvertPackedSoftmax);
 }
 

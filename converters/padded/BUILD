@@ -6,6 +6,7 @@ hoist_room(
     deps = [
         "//converters/array",
         "//converters/common",
+        "//converters/irregular",
         "//graph/analysis",
         "//graph/ir",
         "//graph/module",

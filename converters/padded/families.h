@@ -5,25 +5,32 @@
 
 namespace hoist {
 
-void RegisterPaddedGathering(LiftingRegistry& padded);
-void RegisterPaddedLayout(LiftingRegistry& padded);
+void RegisterPaddedGathering(Converters& converters);
+void RegisterPaddedImages(Converters& converters);
+void RegisterPaddedJoining(Converters& converters);
+void RegisterPaddedLayout(Converters& converters);
+void RegisterPaddedMatrices(Converters& converters);
+void RegisterPaddedOrdering(Converters& converters);
 void RegisterPaddedPointwise(LiftingRegistry& padded);
+void RegisterPaddedProducts(LiftingRegistry& padded);
 void RegisterPaddedReductions(LiftingRegistry& padded);
-// These make padded tensors, and most of them take one too.
-void RegisterPaddedSelections(Converters& converters);
 void RegisterPaddedSlicing(Converters& converters);
-void RegisterPaddedSources(LiftingRegistry& sources);
-void RegisterPaddedText(Converters& converters);
+void RegisterPaddedSources(Converters& converters);
+void RegisterSuppression(Converters& converters);
 
 inline void RegisterPaddedConverters(Converters& converters) {
-  RegisterPaddedGathering(converters.padded);
-  RegisterPaddedLayout(converters.padded);
+  RegisterPaddedGathering(converters);
+  RegisterPaddedImages(converters);
+  RegisterPaddedJoining(converters);
+  RegisterPaddedLayout(converters);
+  RegisterPaddedMatrices(converters);
+  RegisterPaddedOrdering(converters);
   RegisterPaddedPointwise(converters.padded);
+  RegisterPaddedProducts(converters.padded);
   RegisterPaddedReductions(converters.padded);
-  RegisterPaddedSelections(converters);
   RegisterPaddedSlicing(converters);
-  RegisterPaddedSources(converters.padded_sources);
-  RegisterPaddedText(converters);
+  RegisterPaddedSources(converters);
+  RegisterSuppression(converters);
 }
 
 }  // namespace hoist

@@ -1,112 +1,111 @@
-// Ops that read or write at indices, of which each row has its own number.
+// Ops that read at indices, where their number or range differs by row.
 
+#include <algorithm>
 #include <cstdint>
-#include <limits>
-#include <optional>
+#include <vector>
 
 #include "hoist/converters/padded/families.h"
 #include "hoist/converters/padded/padded.h"
-#include "hoist/vectorization/conversion/lifting.h"
-#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
 
-// Padding reads position 0. That exists if any row has an index, and otherwise
-// there is no padding left.
-Padded SetIndices(Lifting& c, int input) {
-  const Padded indices = c.PaddedInput(input).Trimmed(c);
-  SetDense(c, input, indices.Filled(c, 0));
-  return indices;
+// Padding reads position 0 of the first `axes` axes from `first` on. That
+// exists if any row has an index, and along one axis there is otherwise no
+// padding left. Each index must be below its `limits`, unless that is null.
+void SetIndices(Lifting& c, const Padded& indices, Value limits, int first,
+                int axes) {
+  for (int axis = first; axis < first + axes; ++axis) {
+    if (indices.varying_axes().size() < 2 ||
+        c.InputType(0).shape.dim(axis).value() > 0)
+      continue;
+    const Value grown =
+        Grow(c, c.Input(0), c.Constant(1), axis + (c.IsBatched(0) ? 1 : 0));
+    c.SetInput(0, c.input(0).WithValue(grown));
+  }
+  if (!indices.value()) return;
+  Value filled = indices.Filled(c, 0);
+  if (limits) {
+    const Value read = indices.Filled(c, -1);
+    limits = RaiseRank(c, c.Cast(limits, read.dtype()), c.RankOf(read));
+    filled = CheckedAll(c, filled, c.Op("Less", {read, limits}),
+                        "An index is out of range.");
+  }
+  SetDense(c, 1, filled);
 }
 
 absl::Status ConvertGather(Lifting& c) {
-  const std::optional<int64_t> given =
-      c.num_inputs() > 2 ? c.InputType(2).Int() : 0;
-  const std::optional<int> axis =
-      given ? c.InputType(0).shape.Axis(*given) : std::nullopt;
-  if (!axis || c.InputRank(1) < 0 || c.Attr<int64_t>("batch_dims") != 0)
-    return c.Decline("its axes are not known, or it has `batch_dims`");
-  // It has lengths only if it is padded.
-  const Padded params = c.PaddedInput(0);
-  if (c.IsPadded(0)) SetDense(c, 0, params.value());
-  if (params.lengths() && params.axis() != *axis)
-    return ConvertDense(
-        c, params.lengths(),
-        params.axis() + (params.axis() > *axis ? c.InputRank(1) - 1 : 0));
-
-  const Padded indices = c.IsPadded(1) ? SetIndices(c, 1) : Padded();
-  if (params.lengths()) {
-    const Value read = indices.value() ? indices.Filled(c, -1) : c.Batched(1);
-    const Value limit =
-        RaiseRank(c, c.Cast(params.lengths(), read.dtype()), c.RankOf(read));
-    SetDense(c, 1,
-             CheckedAll(c, c.Batched(1), c.Op("Less", {read, limit}),
-                        "An index is out of range."));
-  }
-  return ConvertDense(c, indices.lengths(), *axis + indices.axis());
+  const int along = KnownAxis(c, c.InputType(0).shape,
+                              c.num_inputs() > 2 ? c.InputType(2).Int() : 0);
+  const int rank = RankOfInput(c, 1);
+  const auto shared = static_cast<int>(c.Attr<int64_t>("batch_dims"));
+  if (shared < 0 || shared > std::min(along, rank))
+    return c.Decline("its `batch_dims` counts from the end");
+  Padded params = c.IsPadded(0) || shared > 0 ? c.PaddedInput(0) : Regular();
+  Padded indices = c.IsPadded(1) || shared > 0 || params.Varies(along)
+                       ? c.PaddedInput(1).Trimmed(c)
+                       : Regular();
+  for (int axis = 0; axis < shared; ++axis)
+    Padded::Agree(c, {SideOf(c, 0, params, axis), SideOf(c, 1, indices, axis)});
+  if (params.value()) SetDense(c, 0, params.value());
+  SetIndices(c, indices, params.lengths(along), along, 1);
+  const Padded result = Moved(params, [&](int axis) {
+    return axis < along ? axis : axis == along ? -1 : axis + rank - shared - 1;
+  });
+  return ConvertDense(c, result.WithLengthsOf(indices, [&](int axis) {
+    return axis < shared ? -1 : along + axis - shared;
+  }));
 }
 
 absl::Status ConvertGatherNd(Lifting& c) {
-  if (c.IsPadded(0) || c.PaddedInput(1).axis() + 1 >= c.InputRank(1))
-    return c.Decline("what it indexes differs in size between rows");
-  const Padded indices = SetIndices(c, 1);
-  return ConvertDense(c, indices.lengths(), indices.axis());
+  const int rank = RankOfInput(c, 1);
+  const auto depth = static_cast<int>(c.InputType(1).shape.dim(-1).value());
+  if (depth < 0 || depth > RankOfInput(c, 0))
+    return c.Decline("it is not known along how many axes it indexes");
+  const Padded params = KeepPadding(c, 0);
+  const Padded indices = c.PaddedInput(1).Trimmed(c);
+  SetIndices(c, indices,
+             params.value()
+                 ? c.Op("Slice", {params.Shapes(c), {0, 0}, {-1, depth}})
+                 : Value(),
+             0, depth);
+  return ConvertDense(c, indices.WithLengthsOf(params, [&](int axis) {
+    return axis < depth ? -1 : axis - depth + rank - 1;
+  }));
 }
 
-// Only the updates that exist are handed to the op, each with its row.
-absl::Status ConvertScatter(Lifting& c) {
-  const bool makes_target = c.op() == "ScatterNd";
-  const int first = makes_target ? 0 : 1;
-  if (c.IsPadded(makes_target ? 2 : 0) || c.InputRank(first) != 2)
-    return c.Decline(
-        "its target differs in size between rows, or its indices are not a "
-        "matrix");
-  Padded indices = PaddedAlong(c, first, 0);
-  Padded updates = PaddedAlong(c, first + 1, 0);
-  Padded::Agree(c, {&indices, &updates});
-  const Value places = c.Op("Where", {c.Squeeze(indices.Occupied(c), {2})});
-  const Value row =
-      c.Cast(c.Op("Slice", {places, {0, 0}, {-1, 1}}), indices.value().dtype());
-  const Value targets =
-      c.Op("ConcatV2", {row, c.Op("GatherNd", {indices.value(), places}), 1});
-  const Value items = c.Op("GatherNd", {updates.value(), places});
-  return makes_target
-             ? c.ReuseOp({targets, items, c.Vector({c.rows(), c.Uniform(2)})})
-             : c.ReuseOp({c.Batched(0), targets, items});
+absl::Status ConvertPaddedResourceGather(Lifting& c) {
+  const Padded indices = c.PaddedInput(1).Trimmed(c);
+  SetDense(c, 1, indices.Filled(c, 0));
+  return ConvertDense(c, indices);
 }
 
-// These ops drop what has a negative id.
-absl::Status ConvertUnsortedSegments(Lifting& c) {
-  if (c.InputRank(1) < 1) return c.Decline("its ids may be a scalar");
-  Padded data = PaddedAlong(c, 0, 0);
-  Padded ids = PaddedAlong(c, 1, 0);
-  Padded::Agree(c, {&data, &ids});
-  SetDense(c, 0, data.Filled(c, 1));
-  SetDense(c, 1, ids.Filled(c, -1));
-  return ConvertDense(c);
-}
-
-// These drop what is too high.
-absl::Status ConvertBincount(Lifting& c) {
-  if (c.InputRank(0) != 1 || c.InputType(2).shape.NumElements() != 0)
-    return c.Decline("it has weights, or its input is not a vector");
-  FillInput(c, 0, std::numeric_limits<int32_t>::max());
-  return ConvertDense(c);
+absl::Status ConvertWhere(Lifting& c) {
+  if (c.InputRank(0) < 0 || c.InputRank(0) > 4)
+    return c.Decline("its input may have more than four axes");
+  FillInput(c, 0, 0);
+  const Value x = c.Batched(0);
+  const Value mask = x.dtype() == DType::kBool ? x : c.Op("NotEqual", {x, 0});
+  const Value places = c.Op("Where", {mask});
+  const Value coordinates = c.Op("Slice", {places, {0, 1}, {-1, -1}});
+  if (c.packs()) {
+    return c.ReturnLifted({Packed::OfOwners(c, c.rows(), c.Gather(places, 0, 1))
+                               .WithValue(coordinates)});
+  }
+  const Value lengths =
+      c.Op("Sum", {c.Cast(mask, DType::kInt32), c.Range(1, c.RankOf(mask))});
+  return c.ReturnLifted({Padded::FromItems(c, coordinates, lengths)});
 }
 
 }  // namespace
 
-void RegisterPaddedGathering(LiftingRegistry& padded) {
+void RegisterPaddedGathering(Converters& converters) {
+  LiftingRegistry& padded = converters.padded;
   padded.Add({"Gather", "GatherV2"}, ConvertGather);
   padded.Add("GatherNd", ConvertGatherNd);
-  padded.Add({"ScatterNd", "TensorScatterAdd", "TensorScatterMax",
-              "TensorScatterMin", "TensorScatterSub", "TensorScatterUpdate"},
-             ConvertScatter);
-  padded.Add({"UnsortedSegmentMax", "UnsortedSegmentMin", "UnsortedSegmentProd",
-              "UnsortedSegmentSum"},
-             ConvertUnsortedSegments);
-  padded.Add({"Bincount", "DenseBincount"}, ConvertBincount);
+  padded.Add("ResourceGather", ConvertPaddedResourceGather);
+  converters.AddSource(padded, {"Where"}, ConvertWhere,
+                       "the rank is known, and at most 4");
 }
 
 }  // namespace hoist

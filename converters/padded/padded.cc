@@ -1,60 +1,67 @@
 #include "hoist/converters/padded/padded.h"
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "hoist/graph/ir/status_macros.h"
-#include "hoist/vectorization/conversion/lifting.h"
 
 namespace hoist {
 
-int FirstPaddedInput(const Lifting& c) {
-  return static_cast<int>(
-      std::ranges::find_if(c.inputs(), &Lifted::Is<Padded>) -
-      c.inputs().begin());
+std::vector<Padded> PaddedInputs(Lifting& c, int count) {
+  std::vector<Padded> inputs(count);
+  for (int i = 0; i < count; ++i) inputs[i] = c.PaddedInput(i);
+  return inputs;
 }
 
-Padded PaddedAlong(Lifting& c, int input, int axis) {
-  if (!c.IsPadded(input))
-    return {c.Batched(input), c.Tile(c.Element(c.RowShape(input), axis)), axis};
-  const Padded padded = c.PaddedInput(input);
-  if (padded.axis() != axis) c.Fail(absl::UnimplementedError(kOneAxisOnly));
-  return padded;
+Padded::Side SideOf(const Lifting& c, int input, Padded& x, int axis) {
+  return {&x, axis, c.InputType(input).shape.dim(axis)};
 }
 
-int VaryingAxis(Lifting& c) {
-  const Dims& dims = c.OutputType(0).shape.dims();
-  const auto varies = [&](Dim size) { return !c.sizes().Has(size); };
-  if (std::ranges::count_if(dims, varies) == 1)
-    return static_cast<int>(std::ranges::find_if(dims, varies) - dims.begin());
-  c.Fail(
-      absl::UnimplementedError("it is not known along which one axis its "
-                               "result differs in size between rows"));
-  return 0;
+void AgreeAlong(Lifting& c, std::vector<Padded>& inputs, int axis) {
+  std::vector<Padded::Side> sides(inputs.size());
+  for (int i = 0; i < inputs.size(); ++i)
+    sides[i] = SideOf(c, i, inputs[i], axis);
+  Padded::Agree(c, sides);
 }
 
 void SetDense(Lifting& c, int input, Value value) {
   c.SetInput(input, Batched{value});
 }
 
-void FillInput(Lifting& c, int input, const Operand& filler) {
-  SetDense(c, input, c.PaddedInput(input).Filled(c, filler));
+Padded FillInput(Lifting& c, int input, const Operand& filler) {
+  const Padded x = KeepPadding(c, input);
+  if (x.value()) SetDense(c, input, x.Filled(c, filler));
+  return x;
 }
 
-absl::StatusOr<std::vector<Lifted>> DenseOutputs(Lifting& c) {
+Padded KeepPadding(Lifting& c, int input) {
+  if (!c.IsPadded(input)) return Regular();
+  const Padded x = c.PaddedInput(input);
+  SetDense(c, input, x.value());
+  return x;
+}
+
+absl::StatusOr<std::vector<Value>> DenseOutputs(Lifting& c) {
   HOIST_RETURN_IF_ERROR(c.status());
-  if (std::ranges::any_of(c.inputs(), &Lifted::Is<Padded>))
-    return c.Decline(kOneAxisOnly);
-  return c.ConvertTensors();
+  HOIST_ASSIGN_OR_RETURN(const std::vector<Lifted> outputs, c.ConvertTensors());
+  std::vector<Value> values;
+  values.reserve(outputs.size());
+  for (const Lifted& output : outputs)
+    values.push_back(output.Is<Uniform>() ? c.Tile(output.value())
+                                          : output.value());
+  return values;
 }
 
-absl::Status ConvertDense(Lifting& c, Value lengths, int axis) {
-  HOIST_ASSIGN_OR_RETURN(std::vector<Lifted> outputs, DenseOutputs(c));
-  for (Lifted& output : outputs) {
-    if (lengths) output = Padded{output.value(), lengths, axis};
-  }
+absl::Status ConvertDense(Lifting& c, const Padded& model) {
+  HOIST_ASSIGN_OR_RETURN(const std::vector<Value> values, DenseOutputs(c));
+  std::vector<Lifted> outputs;
+  outputs.reserve(values.size());
+  for (const Value value : values) outputs.emplace_back(model.WithValue(value));
   return c.ReturnLifted(std::move(outputs));
+}
+
+Value OwnPart(Builder& b, Value row, Value shape) {
+  return b.Op("Slice", {row, b.Op("ZerosLike", {shape}), shape});
 }
 
 }  // namespace hoist

@@ -1,41 +1,57 @@
-
 #include <algorithm>
 #include <vector>
 
-#include "hoist/converters/common/lengths.h"
 #include "hoist/converters/common/rules.h"
 #include "hoist/converters/padded/families.h"
 #include "hoist/converters/padded/padded.h"
 #include "hoist/graph/analysis/safety.h"
+#include "hoist/graph/ir/equivalence.h"
 #include "hoist/graph/ops/traits.h"
-#include "hoist/vectorization/conversion/lifting.h"
-#include "hoist/vectorization/conversion/speculation.h"
 
 namespace hoist {
 namespace {
 
-// Gives the operands one capacity and one length, which it returns.
-Value BroadcastLengths(Lifting& c, const std::vector<Padded*>& operands,
-                       bool same_size) {
-  const Padded& first = *operands[0];
-  if (same_size) {
-    for (Padded* operand : operands)
-      *operand = operand->WithLengths(first.lengths());
+// Gives the sides one capacity and one length, which it returns.
+Value BroadcastSides(Lifting& c, const std::vector<Padded::Side>& sides) {
+  std::vector<Value> own;
+  bool are_alike = true;
+  for (const auto& [tensor, axis, size] : sides) {
+    own.push_back(tensor->Size(c, axis));
+    are_alike &= size.SameAs(sides[0].size) || ComputeSame(own.back(), own[0]);
   }
-  if (std::ranges::all_of(
-          operands, [&](const Padded* x) { return x->HasLengthsOf(first); })) {
-    Padded::Agree(c, operands);
-    return first.lengths();
-  }
-  std::vector<Value> own(operands.size());
-  std::ranges::transform(operands, own.begin(), &Padded::lengths);
+  if (are_alike) return Padded::Agree(c, sides);
   const Value lengths = BroadcastLength(c, own);
-  for (Padded* x : operands) {
-    const Value last = c.ExpandDims(c.Sub(x->lengths(), 1), 1);
-    *x = x->Rearranged(c.batch(), lengths,
-                       [&](Value j) { return c.Op("Minimum", {j, last}); });
+  for (int i = 0; i < sides.size(); ++i) {
+    Padded& x = *sides[i].tensor;
+    const Value last = Column(c, c.Sub(own[i], 1));
+    x = x.Rearranged(c.batch(), sides[i].axis, lengths,
+                     [&](Value j) { return c.Op("Minimum", {j, last}); });
   }
   return lengths;
+}
+
+// Returns the lengths of the result. Each input that extends along an axis that
+// varies, and is not just repeated, ends up in `operands`.
+Padded BroadcastInputs(Lifting& c, int rank, std::vector<Padded>& operands) {
+  for (int i = 0; i < c.num_inputs(); ++i)
+    operands.push_back(c.IsPadded(i) ? c.PaddedInput(i) : Regular());
+  Padded result = Regular();
+  for (int axis = 0; axis < rank; ++axis) {
+    const auto own_axis = [&](int i) { return axis - rank + c.InputRank(i); };
+    bool varies = false;
+    for (int i = 0; i < c.num_inputs(); ++i)
+      varies |= operands[i].Varies(own_axis(i));
+    std::vector<Padded::Side> sides;
+    for (int i = 0; varies && i < c.num_inputs(); ++i) {
+      if (own_axis(i) < 0 || c.InputType(i).shape.dim(own_axis(i)) == 1)
+        continue;
+      if (!operands[i].value()) operands[i] = c.PaddedInput(i);
+      sides.push_back(SideOf(c, i, operands[i], own_axis(i)));
+    }
+    if (!sides.empty())
+      result = result.WithSize(axis, BroadcastSides(c, sides));
+  }
+  return result;
 }
 
 bool CanFail(const Lifting& c) {
@@ -52,50 +68,58 @@ Operand HarmlessOperand(Lifting& c, DType dtype) {
              : c.Fail(absl::UnimplementedError("it could fail on the padding"));
 }
 
+// Which elements of the result hold data.
+Value OccupiedInResult(Lifting& c, const Padded& result, int rank,
+                       const std::vector<Padded>& operands) {
+  Value all;
+  for (const int axis : result.varying_axes()) {
+    for (int i = 0; i < operands.size(); ++i) {
+      const int own_axis = axis - rank + c.InputRank(i);
+      if (!operands[i].Varies(own_axis)) continue;
+      const Value own =
+          RaiseRank(c, operands[i].Occupied(c, own_axis), c.Constant(rank + 1));
+      all = all ? c.Op("LogicalAnd", {all, own}) : own;
+      break;
+    }
+  }
+  return all;
+}
+
 absl::Status ConvertPointwise(Lifting& c) {
   const int rank = c.OutputType(0).shape.rank();
   if (rank < 0 || IgnoresUnequalShapes(c))
     return c.Decline("the rank of its result is not known");
-  const int padded = FirstPaddedInput(c);
-  const int from_end = c.PaddedInput(padded).axis() - c.InputRank(padded);
-
-  // The inputs that extend along the axis, and are not just repeated.
-  std::vector<Padded> along(c.num_inputs());
-  std::vector<Padded*> operands;
-  bool same_size = true;
   for (int i = 0; i < c.num_inputs(); ++i) {
-    const Shape& shape = c.InputType(i).shape;
-    if (!shape.has_rank() || shape.rank() > rank ||
-        (c.op() == "Select" && shape.rank() != rank))
+    if (c.InputRank(i) < 0 || c.InputRank(i) > rank ||
+        (c.op() == "Select" && c.InputRank(i) != rank))
       return c.Decline("the ranks of its inputs may differ");
-    if (!shape.Axis(from_end) || shape.dim(from_end) == 1) {
-      if (c.IsPadded(i)) return c.Decline(kOneAxisOnly);
-      continue;
-    }
-    operands.push_back(&(along[i] = PaddedAlong(c, i, *shape.Axis(from_end))));
-    same_size &=
-        shape.dim(from_end).SameAs(c.InputType(padded).shape.dim(from_end));
   }
-  const Value lengths = BroadcastLengths(c, operands, same_size);
-  for (int i = 0; i < c.num_inputs(); ++i) {
-    if (along[i].value()) SetDense(c, i, along[i].value());
-  }
-
-  std::vector<Value> inputs = AlignInputs(c);
+  std::vector<Padded> operands;
+  const Padded result = BroadcastInputs(c, rank, operands);
   const Smoothness smoothness =
       CanFail(c) ? Smoothness::kWild : SmoothnessOf(c.node());
-  if (smoothness != Smoothness::kLinear) {
-    const Value occupied =
-        Padded{inputs[padded], lengths, rank + from_end}.Occupied(c);
-    for (int i = 0; i < c.num_inputs(); ++i) {
-      if (!CanFail(c) && !IsInexact(inputs[i].dtype())) continue;
-      const bool is_constant = inputs[i] && inputs[i].node()->Is("Const");
-      if (along[i].value() || (smoothness == Smoothness::kWild && !is_constant))
-        inputs[i] = c.Select(occupied, inputs[i],
-                             HarmlessOperand(c, inputs[i].dtype()));
+  for (int i = 0; i < c.num_inputs(); ++i) {
+    if (!operands[i].value()) continue;
+    const bool fills =
+        smoothness == Smoothness::kTame && IsInexact(c.InputType(i).dtype);
+    SetDense(c, i, fills ? operands[i].Filled(c, 1) : operands[i].value());
+  }
+  std::vector<Value> inputs = AlignInputs(c);
+  if (smoothness == Smoothness::kWild) {
+    const Value occupied = OccupiedInResult(c, result, rank, operands);
+    for (Value& input : inputs) {
+      if (input && !input.node()->Is("Const") &&
+          (CanFail(c) || IsInexact(input.dtype())))
+        input = c.Select(occupied, input, HarmlessOperand(c, input.dtype()));
     }
   }
-  return c.ReturnLifted({Padded{c.Reuse(inputs), lengths, rank + from_end}});
+  return c.ReturnLifted({result.WithValue(c.Reuse(inputs))});
+}
+
+// The message of a check shows the padding too.
+absl::Status ConvertPaddedAssert(Lifting& c) {
+  for (int i = 1; i < c.num_inputs(); ++i) KeepPadding(c, i);
+  return ConvertDense(c, Regular());
 }
 
 }  // namespace
@@ -105,6 +129,7 @@ void RegisterPaddedPointwise(LiftingRegistry& padded) {
     if (op.is_pointwise()) padded.Add(op.name, ConvertPointwise);
   }
   padded.Add({"OnesLike", "Select", "ZerosLike"}, ConvertPointwise);
+  padded.Add("Assert", ConvertPaddedAssert);
 }
 
 }  // namespace hoist

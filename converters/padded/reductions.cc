@@ -4,105 +4,136 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "hoist/converters/common/folding.h"
 #include "hoist/converters/padded/families.h"
 #include "hoist/converters/padded/padded.h"
 #include "hoist/graph/ir/status_macros.h"
-#include "hoist/vectorization/conversion/lifting.h"
-#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
 
 Value NeutralItem(Lifting& c) {
-  return Neutral(c, c.op(), c.InputType(0).dtype);
+  const DType dtype = c.InputType(0).dtype;
+  return c.op() == "CumulativeLogsumexp" ? Lowest(c, dtype)
+                                         : Neutral(c, c.op(), dtype);
 }
 
-// The axes in input 1, counted from the front.
-std::vector<int> AxesOf(Lifting& c) {
-  const auto given = c.InputType(1).Ints();
-  std::vector<int> axes;
-  for (const int64_t axis : given.value_or(std::vector<int64_t>()))
-    axes.push_back(c.InputType(0).shape.Axis(axis).value_or(-1));
-  if (!given || !c.IsPadded(0) || std::ranges::count(axes, -1) > 0)
-    c.Fail(absl::UnimplementedError("its axes are not known"));
-  return axes;
-}
+// How many items each result stands for, and how many places.
+struct Counts {
+  Value items;
+  Value places;
+};
 
-Value Mean(Lifting& c, const Padded& x, const std::vector<int>& axes) {
-  if (!IsInexact(x.value().dtype()))
-    return c.Fail(absl::UnimplementedError(
-        "it takes the mean of integers whose number differs between rows"));
-  const Value sum = c.Op(
-      "Sum",
-      {Widened(c, c.Batched(0)), c.BatchedAxis(c.Uniform(1), c.InputRank(0))},
-      {{"keep_dims", c.Attr<bool>("keep_dims")}});
-  Value count = x.lengths();
-  for (const int axis : axes) {
-    if (axis != x.axis()) count = c.Mul(count, c.DimOf(x.value(), axis + 1));
+Counts CountAlong(Builder& b, const Padded& x,
+                  const std::vector<int64_t>& axes) {
+  Counts counts{b.Constant(1), b.Constant(1)};
+  for (const int64_t axis : axes) {
+    counts.items = b.Mul(counts.items, x.Size(b, static_cast<int>(axis)));
+    counts.places = b.Mul(counts.places, x.Capacity(b, static_cast<int>(axis)));
   }
+  return counts;
+}
+
+// The kernel sums integers in 64 bits.
+Value Mean(Lifting& c, Value count) {
+  const DType dtype = c.InputType(0).dtype;
+  if (dtype == DType::kUint64)
+    return c.Fail(absl::UnimplementedError("it takes a mean of uint64"));
+  const Value items = IsInteger(dtype) ? c.Cast(c.Batched(0), DType::kInt64)
+                                       : Widened(c, c.Batched(0));
+  const Value sum =
+      c.Op("Sum", {items, c.BatchedAxis(c.Uniform(1), c.InputRank(0))},
+           {{"keep_dims", c.Attr<bool>("keep_dims")}});
+  if (IsInteger(dtype)) count = c.Op("Maximum", {count, 1});
   const Value divisor = RaiseRank(c, c.Cast(count, sum.dtype()), c.RankOf(sum));
-  return c.Cast(c.Op("RealDiv", {sum, divisor}), x.value().dtype());
+  return c.Cast(c.Op(IsInteger(dtype) ? "Div" : "RealDiv", {sum, divisor}),
+                dtype);
 }
 
 absl::Status ConvertReduction(Lifting& c) {
+  const auto axes = ReducedAxes(c.node());
+  if (!axes || !c.IsPadded(0)) return c.Decline("its axes are not known");
   const Padded x = c.PaddedInput(0);
-  const std::vector<int> axes = AxesOf(c);
-  if (std::ranges::count(axes, x.axis()) == 0) {
-    FillInput(c, 0, 1);
-    const auto dropped = c.Attr<bool>("keep_dims")
-                             ? 0
-                             : std::ranges::count_if(axes, [&](int axis) {
-                                 return axis < x.axis();
-                               });
-    return ConvertDense(c, x.lengths(), x.axis() - static_cast<int>(dropped));
+  const Padded result = Moved(x, [&](int axis) {
+    if (std::ranges::binary_search(*axes, axis)) return -1;
+    if (c.Attr<bool>("keep_dims")) return axis;
+    return axis - static_cast<int>(std::ranges::lower_bound(*axes, axis) -
+                                   axes->begin());
+  });
+  if (result.varying_axes().size() == x.varying_axes().size()) {
+    const bool is_linear = TraitsOf(c.node()).smoothness == Smoothness::kLinear;
+    if (!is_linear && IsInexact(c.OutputType(0).dtype)) FillInput(c, 0, 1);
+    KeepPadding(c, 0);
+    return ConvertDense(c, result);
   }
   FillInput(c, 0, NeutralItem(c));
-  if (c.op() == "Mean") return c.Return(Mean(c, x, axes));
+  const Counts counts = CountAlong(c, x, *axes);
+  if (c.op() == "Mean")
+    return c.ReturnLifted({result.WithValue(Mean(c, counts.items))});
   const bool has_ties =
       (c.op() == "Max" || c.op() == "Min") && IsFloating(x.value().dtype());
-  if (!has_ties) return ConvertDense(c);
-  HOIST_ASSIGN_OR_RETURN(const auto best, DenseOutputs(c));
-  const Value items = RaiseRank(c, x.lengths(), c.RankOf(best[0].value()));
-  return c.Return(WithFillersShare(c, best[0].value(), NeutralItem(c), items,
-                                   x.Capacity(c)));
+  if (!has_ties) return ConvertDense(c, result);
+  HOIST_ASSIGN_OR_RETURN(const std::vector<Value> best, DenseOutputs(c));
+  const Value items = RaiseRank(c, counts.items, c.RankOf(best[0]));
+  return c.ReturnLifted({result.WithValue(
+      WithFillersShare(c, best[0], NeutralItem(c), items, counts.places))});
 }
 
 absl::Status ConvertScan(Lifting& c) {
-  const Padded x = PaddedAlong(c, 0, c.PaddedInput(0).axis());
-  SetDense(c, 0, x.Filled(c, NeutralItem(c)));
-  return ConvertDense(c, x.lengths(), x.axis());
+  return ConvertDense(c, FillInput(c, 0, NeutralItem(c)));
+}
+
+absl::Status ConvertL2Loss(Lifting& c) {
+  FillInput(c, 0, 0);
+  return ConvertDense(c, Regular());
 }
 
 absl::Status ConvertSoftmax(Lifting& c) {
-  const Padded x = c.PaddedInput(0);
-  const DType dtype = x.value().dtype();
-  if (c.InputRank(0) < 0)
-    return c.Decline("the rank of its input is not known");
-  FillInput(
-      c, 0,
-      x.axis() + 1 == c.InputRank(0) ? Lowest(c, dtype) : c.Constant(0, dtype));
-  return ConvertDense(c, x.lengths(), x.axis());
+  const DType dtype = c.InputType(0).dtype;
+  const bool mixes = c.PaddedInput(0).Varies(RankOfInput(c, 0) - 1);
+  return ConvertDense(
+      c, FillInput(c, 0, mixes ? Lowest(c, dtype) : c.Constant(0, dtype)));
 }
 
-absl::Status ConvertMatMul(Lifting& c) {
-  const int inner[] = {c.Attr<bool>("transpose_a") ? 0 : 1,
-                       c.Attr<bool>("transpose_b") ? 1 : 0};
-  const int side = c.IsPadded(0) ? 0 : 1;
-  if (const Padded x = c.PaddedInput(side); x.axis() != inner[side]) {
-    FillInput(c, side, 0);
-    return ConvertDense(c, x.lengths(), side);
+// Padding has a label of zero, so its logit must be finite. The kernel would
+// subtract the largest logit anyway, and that leaves room below the others.
+Value FilledLogits(Lifting& c, const Padded& logits) {
+  const DType dtype = logits.value().dtype();
+  if (dtype != DType::kFloat && dtype != DType::kDouble)
+    return c.Fail(absl::UnimplementedError("its logits have 16 bits"));
+  const Value largest = c.Op("Max", {logits.Filled(c, Lowest(c, dtype)), 2},
+                             {{"keep_dims", true}});
+  return logits
+      .WithValue(c.Sub(logits.value(), c.Op("StopGradient", {largest})))
+      .Filled(c, double{std::numeric_limits<float>::lowest()});
+}
+
+absl::Status ConvertCrossEntropy(Lifting& c) {
+  const bool is_sparse = c.op().starts_with("Sparse");
+  if (c.InputRank(0) != 2 || c.InputRank(1) != (is_sparse ? 1 : 2))
+    return c.Decline("its operands may broadcast");
+  std::vector<Padded> x = PaddedInputs(c, 2);
+  for (int axis = 0; axis < c.InputRank(1); ++axis) {
+    if (!is_sparse && (c.InputType(0).shape.dim(axis) == 1) !=
+                          (c.InputType(1).shape.dim(axis) == 1))
+      return c.Decline("its operands may broadcast");
+    Padded::Agree(c, {SideOf(c, 0, x[0], axis), SideOf(c, 1, x[1], axis)});
   }
-  Padded a = PaddedAlong(c, 0, inner[0]);
-  Padded b = PaddedAlong(c, 1, inner[1]);
-  Padded::Agree(c, {&a, &b});
-  SetDense(c, 0, a.Filled(c, 0));
-  SetDense(c, 1, b.Filled(c, 0));
-  return ConvertDense(c);
+  Value labels = x[1].Filled(c, 0);
+  if (is_sparse) {
+    const Value classes = Column(c, c.Cast(x[0].Size(c, 1), labels.dtype()));
+    labels = CheckedAll(c, labels, c.Op("Less", {x[1].Filled(c, -1), classes}),
+                        "A label is out of range.");
+  }
+  SetDense(c, 0, FilledLogits(c, x[0]));
+  SetDense(c, 1, labels);
+  HOIST_ASSIGN_OR_RETURN(const std::vector<Value> outputs, DenseOutputs(c));
+  return c.ReturnLifted(
+      {Leading(x[0], 1).WithValue(outputs[0]), x[0].WithValue(outputs[1])});
 }
 
 }  // namespace
@@ -111,9 +142,12 @@ void RegisterPaddedReductions(LiftingRegistry& padded) {
   padded.Add({"All", "Any", "ArgMax", "ArgMin", "EuclideanNorm", "Max", "Mean",
               "Min", "Prod", "Sum"},
              ConvertReduction);
-  padded.Add({"Cumprod", "Cumsum"}, ConvertScan);
+  padded.Add({"Cumprod", "Cumsum", "CumulativeLogsumexp"}, ConvertScan);
+  padded.Add("L2Loss", ConvertL2Loss);
   padded.Add({"LogSoftmax", "Softmax"}, ConvertSoftmax);
-  padded.Add("MatMul", ConvertMatMul);
+  padded.Add(
+      {"SoftmaxCrossEntropyWithLogits", "SparseSoftmaxCrossEntropyWithLogits"},
+      ConvertCrossEntropy);
 }
 
 }  // namespace hoist

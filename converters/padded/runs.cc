@@ -1,20 +1,47 @@
 #include "hoist/converters/padded/runs.h"
 
+#include <vector>
+
 #include "hoist/converters/common/rules.h"
 #include "hoist/graph/module/module.h"
+#include "hoist/graph/rewrite/gathers.h"
 #include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
 
-Packed PackRun(Lifting& c, const RunSource& source, Value first, Value count,
-               int64_t stride) {
-  const Packed run = Packed::OfLengths(c, count);
-  const Value positions = run.Count(c, first, stride);
-  if (source.is_shared)
-    return run.WithValue(c.Squeeze(c.Gather(source.value, positions, 1), {0}));
-  const Value places = c.Op("Pack", {run.owners(), positions}, {{"axis", 1}});
-  return run.WithValue(c.Op("GatherNd", {source.value, places}));
+Value PositionsOf(Lifting& c, const Padded& x, const AxisRun& along) {
+  const Run& run = along.run;
+  return x.Positions(c.batch(), along.axis, run.count, [&](Value j) {
+    return c.Add(Column(c, run.first), c.Mul(j, run.stride));
+  });
+}
+
+// The axes of the runs become one, so that a single gather reads them.
+Padded TakeShared(Lifting& c, const Padded& x,
+                  const std::vector<AxisRun>& runs) {
+  const int first = runs.front().axis;
+  const int count = static_cast<int>(runs.size());
+  if (runs.back().axis != first + count - 1)
+    c.Fail(absl::UnimplementedError(
+        "it slices a large shared tensor along axes that are not neighbours"));
+  Value positions;
+  for (int i = 0; i < count; ++i) {
+    const Value own = PositionsOf(c, x, runs[i]);
+    positions =
+        i == 0 ? own
+               : c.Add(c.Mul(Column(c, positions), x.Capacity(c, runs[i].axis)),
+                       RaiseRank(c, own, c.Constant(i + 2)));
+  }
+  const Value whole = x.value();
+  const Value table = c.Reshape(
+      whole, c.Vector({c.DimsOf(whole, 0, first + 1),
+                       c.Product(c.DimsOf(whole, first + 1, first + count + 1)),
+                       c.DimsOf(whole, first + count + 1)}));
+  Padded taken(MoveToFront(
+      c, c.Squeeze(c.Gather(table, positions, first + 1), {0}), first));
+  for (const auto& [axis, run] : runs) taken = taken.WithSize(axis, run.count);
+  return taken;
 }
 
 }  // namespace
@@ -23,25 +50,34 @@ bool StaysShared(const Lifting& c) {
   return !c.IsBatched(0) && !c.module().costs().CopiesForRows(c.InputType(0));
 }
 
-Lifted TakeRun(Lifting& c, const RunSource& source, Value first, Value count,
-               int64_t stride) {
-  if (count.rank() == 0) count = c.Tile(count);
-  if (c.packs() && source.axis == 0)
-    return PackRun(c, source, first, count, stride);
-  const Padded whole{source.value, count, source.axis};
-  const auto position = [&](Value j) {
-    return c.Add(c.ExpandDims(first, -1), c.Mul(j, stride));
-  };
-  if (source.is_shared) {
-    const Value items =
-        c.Gather(source.value, whole.Positions(c.batch(), count, position),
-                 source.axis + 1);
-    return whole.WithValue(MoveToFront(c, c.Squeeze(items, {0}), source.axis));
+Padded TakeRuns(Lifting& c, const RunSource& source,
+                const std::vector<AxisRun>& runs) {
+  if (source.is_shared) return TakeShared(c, source.tensor, runs);
+  // A padded input has no more capacity than it needs, or than is cheap.
+  const bool trims =
+      !c.IsPadded(0) && !c.module().costs().CopiesForRows(c.InputType(0));
+  Padded x = source.tensor;
+  for (const AxisRun& along : runs) {
+    const auto& [axis, run] = along;
+    if (run.first.type().Int() != 0 || run.stride != 1) {
+      x = x.WithValue(
+          c.Gather(x.value(), PositionsOf(c, x, along), axis + 1, 1));
+    } else if (trims || run.count.rank() == 0) {
+      x = x.CutTo(c, axis, Longest(c, run.count));
+    }
+    x = x.WithSize(axis, run.count);
   }
-  if (first.type().Int() != 0 || stride != 1)
-    return whole.Rearranged(c.batch(), count, position);
-  return c.module().costs().CopiesForRows(c.InputType(0)) ? whole
-                                                          : whole.Trimmed(c);
+  return x;
+}
+
+Packed PackRun(Lifting& c, const RunSource& source, const Run& run) {
+  const Packed items = Packed::OfLengths(c, c.batch().ForEachRow(run.count));
+  const Value positions = items.Count(c, run.first, run.stride);
+  const Value whole = source.tensor.value();
+  if (source.is_shared)
+    return items.WithValue(GatherDensely(c, c.Squeeze(whole, {0}), positions));
+  const Value places = c.Op("Pack", {items.owners(), positions}, {{"axis", 1}});
+  return items.WithValue(c.Op("GatherNd", {whole, places}));
 }
 
 }  // namespace hoist

@@ -29,10 +29,30 @@ Value CountSteps(Builder& b, Value start, Value limit, Value delta) {
                              delta.dtype()));
 }
 
-// With floats, the length would depend on how the kernel rounds.
+// The kernel rounds the length in the same way, and adds up its steps as Cumsum
+// does. Grappler would turn a RealDiv into a product.
+absl::Status ConvertRealRange(Lifting& c) {
+  const DType dtype = c.OutputType(0).dtype;
+  if (dtype != DType::kFloat && dtype != DType::kDouble)
+    return c.Decline("its bounds are of 16 bits, and differ between rows");
+  const auto input = [&](int i) {
+    return c.Op("StopGradient", {c.Batched(i)});
+  };
+  const Value start = input(0);
+  const Value delta = input(2);
+  const Value steps = c.Op("DivNoNan", {c.Sub(input(1), start), delta});
+  const Value is_valid = c.Op("LogicalAnd", {c.Op("GreaterEqual", {steps, 0}),
+                                             c.Op("NotEqual", {delta, 0})});
+  const Value lengths =
+      CheckedSize(c, CheckedAll(c, c.Cast(c.Op("Ceil", {steps}), DType::kInt32),
+                                is_valid, "A range runs the wrong way."));
+  const Value is_first = c.Op("Equal", {c.Range(0, Longest(c, lengths)), 0});
+  const Value terms = c.Select(is_first, Column(c, start), Column(c, delta));
+  return c.ReturnLifted({Padded{c.Op("Cumsum", {terms, 1}), lengths}});
+}
+
 absl::Status ConvertRange(Lifting& c) {
-  if (!IsInteger(c.OutputType(0).dtype))
-    return c.Decline("its bounds are floats that differ between rows");
+  if (!IsInteger(c.OutputType(0).dtype)) return ConvertRealRange(c);
   const Value start = c.Input(0);
   const Value limit = c.Input(1);
   const Value delta = c.Input(2);
@@ -60,28 +80,45 @@ absl::Status ConvertRange(Lifting& c) {
       {Padded{c.BroadcastTo(values, c.Vector({c.rows(), capacity})), lengths}});
 }
 
-// Each row's entry for `axis` in a vector input.
-Value EntryFor(Lifting& c, int input, int axis) {
-  return c.Cast(c.Gather(c.Batched(input), axis, 1), DType::kInt32);
-}
-
 absl::Status BroadcastToOwnShape(Lifting& c, int value, int shape) {
-  const int axis = VaryingAxis(c);
-  const Shape& result = c.OutputType(0).shape;
-  const Shape& source = c.InputType(value).shape;
-  const int from_end = axis - result.rank();
-  if (!source.has_rank() ||
-      (source.Axis(from_end) && source.dim(from_end) != 1))
-    return c.Decline(
-        "it is not known to repeat its input along the axis that differs");
-  const Value lengths = EntryFor(c, shape, axis);
-  Operands sizes = {c.rows()};
-  for (int i = 0; i < result.rank(); ++i)
-    sizes.emplace_back(i == axis ? Longest(c, lengths)
-                                 : c.sizes().Size(c, result.dim(i)));
-  const Value x = RaiseRank(c, c.Batched(value), c.Constant(result.rank() + 1));
+  const std::vector<Value> sizes = SizesIn(c, shape);
+  const int rank = static_cast<int>(sizes.size());
+  const int added = rank - RankOfInput(c, value);
+  if (added < 0) return c.Decline("its input has too many axes");
+  Padded x = c.PaddedInput(value);
+  Padded result = Regular();
+  Operands capacities = {c.rows()};
+  for (int axis = 0; axis < rank; ++axis) {
+    const int own = axis - added;
+    const Dim known = own >= 0 ? c.InputType(value).shape.dim(own) : 1;
+    const bool is_repeated = known == 1;
+    Value size = CheckedSize(c, sizes[axis]);
+    if (!is_repeated && known.SameAs(c.OutputType(0).shape.dim(axis))) {
+      size = x.Size(c, own);
+    } else if (!is_repeated && (x.Varies(own) || size.rank() != 0)) {
+      const Value length = x.Size(c, own);
+      size = CheckedAll(
+          c, size, c.Op("Equal", {BroadcastLength(c, {size, length}), size}),
+          "A tensor does not broadcast to its shape.");
+      x = x.Rearranged(c.batch(), own, size, [&](Value j) {
+        return c.Op("Minimum", {j, Column(c, c.Sub(length, 1))});
+      });
+    }
+    result = result.WithSize(axis, size);
+    capacities.emplace_back(!is_repeated && x.Varies(own) ? x.Capacity(c, own)
+                                                          : Longest(c, size));
+  }
+  const Value rows = RaiseRank(c, x.value(), c.Constant(rank + 1));
+  if (c.packs() && result.varying_axes() == std::vector{0} &&
+      x.varying_axes().empty() && rows.shape().dim(1) == 1) {
+    const Packed items = Packed::OfLengths(c, result.lengths());
+    capacities.erase(capacities.begin());
+    capacities[0] = c.DimOf(items.owners(), 0);
+    return c.ReturnLifted({items.WithValue(c.BroadcastTo(
+        items.Spread(c, c.Squeeze(rows, {1})), c.Vector(capacities)))});
+  }
   return c.ReturnLifted(
-      {Padded{c.BroadcastTo(x, c.Vector(sizes)), lengths, axis}});
+      {result.WithValue(c.BroadcastTo(rows, c.Vector(capacities)))});
 }
 
 absl::Status ConvertFill(Lifting& c) { return BroadcastToOwnShape(c, 1, 0); }
@@ -90,29 +127,28 @@ absl::Status ConvertBroadcastTo(Lifting& c) {
   return BroadcastToOwnShape(c, 0, 1);
 }
 
-absl::Status ConvertTile(Lifting& c) {
-  const int axis = VaryingAxis(c);
-  const Value times = EntryFor(c, 1, axis);
-  Operands multiples = {1};
-  for (int i = 0; i < c.OutputType(0).shape.rank(); ++i) {
-    const auto& elements = c.InputType(1).elements;
-    if (i != axis && !elements) return c.Decline(kOneAxisOnly);
-    multiples.emplace_back(i == axis ? Longest(c, times)
-                                     : c.sizes().Size(c, (*elements)[i]));
+absl::Status ConvertOwnDraw(Lifting& c) {
+  const std::vector<Value> sizes = SizesIn(c, 0);
+  Padded result = Regular();
+  Operands capacities;
+  for (int axis = 0; axis < sizes.size(); ++axis) {
+    result = result.WithSize(axis, CheckedSize(c, sizes[axis]));
+    capacities.emplace_back(Longest(c, sizes[axis]));
   }
-  return c.ReturnLifted(
-      {Padded{c.Reuse({c.Batched(0), c.Vector(multiples)}),
-              c.Mul(times, c.Element(c.RowShape(0), axis)), axis}});
+  c.SetInput(0, Uniform{c.Vector(capacities)});
+  return ConvertDense(c, result);
 }
 
 }  // namespace
 
-void RegisterPaddedSources(LiftingRegistry& sources) {
-  constexpr char kOneSize[] = "one size may differ by row";
-  sources.Add("Range", ConvertRange, "it is of integers");
-  sources.Add("Fill", ConvertFill, kOneSize);
-  sources.Add("BroadcastTo", ConvertBroadcastTo, kOneSize);
-  sources.Add("Tile", ConvertTile, kOneSize);
+void RegisterPaddedSources(Converters& converters) {
+  LiftingRegistry& sources = converters.sources;
+  sources.Add("Range", ConvertRange, "it is of integers, float32 or float64");
+  sources.Add("Fill", ConvertFill);
+  sources.Add({"RandomStandardNormal", "RandomUniform", "RandomUniformInt",
+               "TruncatedNormal"},
+              ConvertOwnDraw);
+  converters.AddSource(converters.padded, {"BroadcastTo"}, ConvertBroadcastTo);
 }
 
 }  // namespace hoist

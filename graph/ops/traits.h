@@ -74,6 +74,8 @@ enum class Work : uint8_t {
   kSegments,
   // Its elements, one after the other on one thread.
   kScan,
+  // The same, but it sorts them or looks them up in a hash table.
+  kSearch,
 };
 
 // Limits of the CPU kernel. One more axis can take a node past them.
@@ -96,6 +98,15 @@ struct IndexVectorsIn {
   int input;
 };
 
+// The op works on each item along axis 0 by itself, if input `first` has at
+// least `least_rank` axes. That and the next inputs, `count` in all, have the
+// items, and so do all results. So the op takes the items of many rows at once.
+struct ByItem {
+  int least_rank;
+  int count = 1;
+  int first = 0;
+};
+
 // The classes of ops that passes look for.
 enum class OpRole : uint8_t {
   // Adds to or appends to its first input, as a loop that gathers results does.
@@ -113,6 +124,10 @@ enum class OpRole : uint8_t {
   kOnLastAxis,
   // Starts a branch or a loop of version 1 control flow.
   kOpensFrame,
+  // Its results have no more items than input 0 has.
+  kSelects,
+  // They have no more than the strings in input 0 have bytes.
+  kSplitsStrings,
 };
 
 struct OpTraits {
@@ -147,6 +162,7 @@ struct OpTraits {
   std::optional<int> max_gradient_rank;
   int max_broadcast_axes = MaxBroadcastAxes().count;
   std::optional<int> index_vectors;
+  std::optional<ByItem> by_item;
   uint32_t roles = 0;
 
  private:
@@ -166,6 +182,7 @@ struct OpTraits {
     max_broadcast_axes = trait.count;
   }
   constexpr void Set(IndexVectorsIn trait) { index_vectors = trait.input; }
+  constexpr void Set(ByItem trait) { by_item = trait; }
   constexpr void Set(OpRole trait) { roles |= 1U << static_cast<int>(trait); }
 };
 

@@ -76,6 +76,15 @@ class CostModel {
     return probe <= probes_share_of_loop_ * in_loop;
   }
 
+  // A row that is this many times as long as the mean is an outlier.
+  double outlier_ratio() const { return outlier_ratio_; }
+  // Whether hoisting so many `ops` pays for handing `values` that differ in
+  // size, of `bytes` for a row, across the edge of a loop.
+  bool CrossesLoop(int ops, int values, double bytes) const {
+    return (ops - values * starts_per_crossing_) * rates_.start >=
+           TimeToCopy(bytes * passes_of_crossing_).constant();
+  }
+
   // When the graph chooses, the loop's time counts as this share of itself: the
   // loop at least does no harm.
   double loops_head_start() const { return loops_head_start_; }
@@ -152,11 +161,13 @@ class CostModel {
   }
 
   // Beyond these sizes of a row, the op's own kernel in a loop is faster than
-  // the ops that would do its work for a batch. Unique compares all pairs, a
-  // shuffle sorts, and Philox takes about a hundred passes over memory.
-  int64_t longest_unique() const { return longest_unique_; }
+  // the ops that would do its work for a batch. A shuffle sorts, and Philox
+  // takes about a hundred passes over memory.
   int64_t longest_shuffle() const { return longest_shuffle_; }
   int64_t most_stateless_draws() const { return most_stateless_draws_; }
+  // The same for the picks times the boxes of a suppression that takes a pass
+  // over the batch for each pick.
+  int64_t most_compared_boxes() const { return most_compared_boxes_; }
 
   struct ProgramCost {
     double steps;
@@ -230,6 +241,10 @@ class CostModel {
   double loops_head_start_ = 0.8;
   double sure_share_of_loop_ = 0.5;
   double probes_share_of_loop_ = 0.1;
+  double outlier_ratio_ = 4;
+  // A value is reshaped, wrapped and stored with its shape, and then unwrapped.
+  double starts_per_crossing_ = 4;
+  double passes_of_crossing_ = 8;
   double largest_copied_row_ = 512;
   // Smaller intermediates cost less than the ops that would avoid them.
   double smallest_avoided_ = 256;
@@ -263,7 +278,7 @@ class CostModel {
   int64_t largest_widened_cell_ = 7;
   // Below this, the ops that it would take cost more than the product.
   int64_t smallest_factored_product_ = 64;
-  int64_t longest_unique_ = 128;
+  int64_t most_compared_boxes_ = 1024;
   int64_t longest_shuffle_ = 256;
   int64_t most_stateless_draws_ = 1024;
   // To start one of TensorFlow's kernels, and to take an element through

@@ -102,6 +102,7 @@ Amount CostModel::TimeOf(const Node& node, const Measure& measure) const {
   }
   return Pass(measure, shape,
               traits.work == Work::kScan            ? rates_.scan
+              : traits.work == Work::kSearch        ? rates_.search
               : traits.layout == Layout::kReduction ? rates_.reduction
                                                     : rates_.other);
 }

@@ -22,9 +22,10 @@ std::string ListPasses() {
 std::string ListOps() {
   const Converters& converters = BuiltinConverters();
   std::map<std::string_view, std::string_view> conditions;
+  // What a source asks for is all that it takes, unless it says nothing.
   for (const LiftingRegistry* registry :
-       {&converters.tensors, &converters.variants, &converters.padded_sources,
-        &converters.padded}) {
+       {&converters.tensors, &converters.variants, &converters.sources,
+        &converters.padded, &converters.packed}) {
     for (const auto& [op, entry] : registry->entries())
       conditions.emplace(op, entry.conditions);
   }

@@ -46,9 +46,11 @@ struct BatchRequest {
   int chunk_rows = 0;
   // Whether it is the body of a map that may run on a CPU.
   bool may_compile = false;
-  // Whether its own values whose size differs by row are packed, and not
-  // padded.
+  // Whether none of its own values may be padded.
   bool packs = false;
+  // Whether the results of a map that wrap a tensor are joined. What
+  // `map_shapes` has for each is then that of an item.
+  bool joins = false;
 };
 
 struct BatchedFunction {

@@ -60,9 +60,17 @@ bool Conversion::IsBatched(int input) const {
 }
 
 Value Conversion::Input(int input) {
-  if (input >= 0 && input < num_inputs()) return state_.inputs[input].value();
-  return Fail(absl::InternalError(
-      absl::StrCat("its converter reads input ", input, ", which it lacks")));
+  if (input < 0 || input >= num_inputs()) {
+    return Fail(absl::InternalError(
+        absl::StrCat("its converter reads input ", input, ", which it lacks")));
+  }
+  const Lifted& lifted = state_.inputs[input];
+  if (lifted.form() > Form::kBatched && !IsHandle(InputType(input).dtype)) {
+    return Fail(absl::UnimplementedError(
+        absl::StrCat("the size of its input '", InputName(state_.node, input),
+                     "' differs between rows")));
+  }
+  return lifted.value();
 }
 
 Value Conversion::Uniform(int input) {

@@ -29,6 +29,19 @@ Value Lifting::live() const { return state_.live; }
 bool Lifting::packs() const { return state_.packs; }
 LoopKind Lifting::origin() const { return state_.origin; }
 
+Padded Lifting::PaddedInput(int index) {
+  state_.result.pads |= input(index).is_irregular();
+  return input(index).is_irregular() ? input(index).Pad(*this)
+                                     : Padded(Batched(index));
+}
+
+Packed Lifting::PackedInput(int index) {
+  if (InputRank(index) < 1)
+    Fail(absl::UnimplementedError("its input is not known to have items"));
+  return input(index).is_irregular() ? input(index).Pack(*this)
+                                     : Packed::OfRows(*this, Batched(index));
+}
+
 absl::Status Lifting::ReturnLifted(std::vector<Lifted> outputs) {
   state_.result.outputs = std::move(outputs);
   return status();

@@ -43,6 +43,8 @@ struct Converted {
   // engine what those risk.
   std::optional<Risks> risks;
   Callees callees;
+  // Whether it works on padding.
+  bool pads = false;
 };
 
 // A Conversion that also sees lists, optionals and padded tensors, and can have
@@ -60,7 +62,10 @@ class Lifting final : public Conversion {
   bool IsPadded(int index) const {
     return index < num_inputs() && input(index).Is<Padded>();
   }
-  Padded PaddedInput(int index) const { return input(index).As<Padded>(); }
+  // A list that is padded already, or any tensor, in that form.
+  Padded PaddedInput(int index);
+  // Any tensor. Fails if it varies along another axis than the first.
+  Packed PackedInput(int index);
 
   // Whether anything uses that output. If not, it may be null.
   bool IsUsed(int output) const;
@@ -76,7 +81,7 @@ class Lifting final : public Conversion {
   // What the map around the node was.
   LoopKind origin() const;
 
-  // Whether a result whose size differs by row is to be packed, and not padded.
+  // Whether no value may be padded.
   bool packs() const;
 
   // Ends the conversion with outputs of any form.

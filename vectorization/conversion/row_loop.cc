@@ -88,6 +88,51 @@ std::pair<Node*, Values> BuildRowLoop(Builder& b, Value rows, const Graph& body,
   return {last[0].node(), stacked};
 }
 
+Values RedoByRow(Builder& b, Value is_needed, const Values& results,
+                 const Values& arguments, BodyBuilder for_row) {
+  Values all = results;
+  all.insert(all.end(), arguments.begin(), arguments.end());
+  for (Value& value : all) {
+    if (IsInexact(value.dtype())) value = b.Op("StopGradient", {value});
+  }
+  const auto count = std::ssize(results);
+  const auto redo = [&](Builder& outer, const Values& values) {
+    Graph body(b.graph().name);
+    for (const Value value : values)
+      body.AddParameter("", {value.dtype(), value.shape().Row()});
+    Builder inner(b.module(), body, b.scope());
+    body.results = for_row(
+        inner, {body.parameters.begin() + count, body.parameters.end()});
+    for (int i = 0; i < body.results.size(); ++i) {
+      Value& result = body.results[i];
+      const Value model = body.parameters[i];
+      if (model.rank() == 0) continue;
+      const Value missing =
+          inner.Sub(inner.ShapeOf(model), inner.ShapeOf(result));
+      result = inner.Op(
+          "Pad", {result, inner.Op("Pack", {inner.Mul(missing, 0), missing},
+                                   {{"axis", 1}})});
+    }
+    if (!inner.status().ok()) return Values{outer.Fail(inner.status())};
+    auto [loop, stacked] = BuildRowLoop(
+        outer, outer.DimOf(values[0], 0), body, values,
+        static_cast<int>(values.size()),
+        ShapesOf(absl::MakeConstSpan(body.parameters).first(count)));
+    if (loop != nullptr) SetPurpose(*loop, LoopPurpose::kFallback);
+    return stacked;
+  };
+  Values redone =
+      BuildIf(b, b.graph().name + "_redo", is_needed, all, redo,
+              [&](Builder&, const Values& values) {
+                return Values(values.begin(), values.begin() + count);
+              });
+  redone.resize(count);
+  for (int i = 0; i < count; ++i) {
+    if (redone[i]) redone[i].node()->types[i].shape = results[i].shape();
+  }
+  return redone;
+}
+
 LoopPurpose PurposeOf(const Node& loop) {
   const auto* const known =
       std::ranges::find(kPurposes, loop.attrs.Get<std::string>(kPurposeAttr));

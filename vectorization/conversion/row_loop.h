@@ -23,6 +23,13 @@ std::pair<Node*, Values> BuildRowLoop(Builder& b, Value rows, const Graph& body,
                                       const Values& arguments, int sliced,
                                       const std::vector<Shape>& shapes);
 
+// For batched ops that are wrong on rare values. Gives `results`, unless the
+// scalar `is_needed` holds. Then `for_row` computes them again, from a row of
+// each of `arguments`. What it returns is filled up to the shapes of a row. No
+// gradient passes.
+Values RedoByRow(Builder& b, Value is_needed, const Values& results,
+                 const Values& arguments, BodyBuilder for_row);
+
 // Such a loop carries its purpose in an attr, so that neither this run nor a
 // later one takes it for work that is still to do.
 enum class LoopPurpose : uint8_t {
@@ -33,7 +40,8 @@ enum class LoopPurpose : uint8_t {
   kForXla,
   // It runs a row program until that has had enough time.
   kRetries,
-  // It runs for the batches on which the batched ops beside it would be slower.
+  // It runs for the batches on which the batched ops beside it would be slower,
+  // or give other values.
   kFallback,
 };
 

@@ -49,7 +49,7 @@ Risks RisksOf(const CostModel& costs, const Node& node,
   bool shares_gradient = false;
   for (int i = 0; i < node.num_inputs(); ++i) {
     const Value input = node.inputs[i];
-    if (inputs[i].varying_axis()) risks |= Risks::Worst();
+    if (inputs[i].is_irregular()) risks |= Risks::Worst();
     const bool is_shared = inputs[i].Is<Uniform>() && !IsConstant(input);
     shares_gradient |= is_shared && IsInexact(input.dtype());
     if (!IsSensitive(node, i)) continue;

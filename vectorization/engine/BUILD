@@ -12,6 +12,7 @@ hoist_room(
         "//graph/ir",
         "//graph/module",
         "//graph/ops",
+        "//graph/ops/shape_rules",
         "//graph/rewrite",
         "//graph/target",
         "//vectorization/algebra",

@@ -20,6 +20,7 @@
 #include "hoist/graph/rewrite/inliner.h"
 #include "hoist/graph/rewrite/transaction.h"
 #include "hoist/vectorization/engine/body_plan.h"
+#include "hoist/vectorization/engine/crossing.h"
 #include "hoist/vectorization/engine/leftover_loop.h"
 #include "hoist/vectorization/engine/node_converter.h"
 #include "hoist/vectorization/engine/obstacles.h"
@@ -42,7 +43,7 @@ class BodyBatcher {
         batched_(batched),
         source_(batched.source),
         graph_(batched.graph),
-        plan_(module_, source_, request.map_shapes.has_value()),
+        plan_(module_, source_, request),
         measure_(TypesOf(source_.parameters)) {}
 
   // Returns false if it has added to `forced`, and another attempt is needed.
@@ -89,9 +90,11 @@ class BodyBatcher {
                       : members_[node->id].empty() ? Outcome::Place::kHoisted
                                                    : Outcome::Place::kLooped;
       outcome.scratch = plan.scratch;
+      outcome.is_converted = plan.needed && !plan.is_left();
+      outcome.pads = plan.pads;
       for (int i = 0; i < node->num_outputs(); ++i) {
         const Lifted& output = plan.outputs[i];
-        outcome.outputs.push_back({output.form(), output.varying_axis(),
+        outcome.outputs.push_back({output.form(), output.varying_axes(),
                                    CommonShape(node->output(i))});
       }
     }
@@ -168,13 +171,15 @@ class BodyBatcher {
     const TensorType& type = value.type();
     Builder b(module_, graph_, value.node()->name);
     const bool is_uniform = lifted.Is<Uniform>();
+    if (lifted.Is<Boxed>()) lifted = lifted.As<Boxed>().Open(b, type);
     if (type.Ints() && (!is_uniform || value.node()->is_parameter())) {
       lifted = Uniform{KnownConstant(b, type)};
     } else if (!is_uniform && sizes_.HasElements(type)) {
       lifted = Uniform{sizes_.Elements(b, type)};
-    } else if (lifted.varying_axis() && !IsHandle(type.dtype) &&
-               HasCommonSize(value, *lifted.varying_axis())) {
-      lifted = lifted.Regular(b);
+    }
+    for (const int axis : lifted.varying_axes()) {
+      if (IsHandle(type.dtype) || !HasCommonSize(value, axis)) continue;
+      lifted = lifted.Regular(b, axis);
       batched_.risks.without_rows = true;
     }
     sizes_.Add(type, lifted);
@@ -216,7 +221,9 @@ class BodyBatcher {
     for (const Value input : node.inputs) site.inputs.push_back(plan_[input]);
     Converted converted;
     if (plan.effects.is_repeatable() &&
-        std::ranges::all_of(site.inputs, &Lifted::Is<Uniform>)) {
+        std::ranges::all_of(site.inputs, &Lifted::Is<Uniform>) &&
+        !(request_.joins && node.num_outputs() == 1 &&
+          WrappedBy(node.output(0)))) {
       Node* copy = CopyNode(module_, graph_, node, Flatten(site.inputs));
       // The symbols of the source hold here too, and the rest of it knows them.
       copy->types = node.types;
@@ -227,6 +234,7 @@ class BodyBatcher {
       HOIST_ASSIGN_OR_RETURN(converted, ConvertAsDirected(site));
       NameAfter(node, attempt, converted.outputs);
       plan.scratch = ScratchOf(node, attempt, converted);
+      plan.pads = converted.pads;
     }
     attempt.Commit();
     KeepControlEdges(node, attempt, converted.outputs);
@@ -375,51 +383,56 @@ class BodyBatcher {
     if (loop_done_ == nullptr)
       loop_done_ = AddNoOp(module_, graph_, "leftover/done", {});
     plan.done = {loop_done_};
+    Builder b(module_, graph_, node.name);
     for (int i = 0; i < node.num_outputs(); ++i) {
       const Value output = node.output(i);
-      const std::optional<Shape> shape = CommonShape(output);
-      if (!plan.used[i] || !shape || output.dtype() == DType::kUnknown ||
-          (IsHandle(output.dtype()) && !request_.map_shapes)) {
+      if (!plan.used[i] || output.dtype() == DType::kUnknown ||
+          (IsHandle(output.dtype()) && !request_.map_shapes))
         continue;
-      }
-      // It gets its input once there is a loop.
-      Node* stand_in = graph_.Add(
-          {.name = node.name,
-           .op = &module_.Op("Identity"),
-           .attrs = {{"T", output.dtype()}},
-           .types = {{output.dtype(), shape->Batched(RowCount(rows_))}},
-           .generated = true});
-      NameUnknowns(module_, stand_in->types[0]);
-      SetOutput(output, IsHandle(output.dtype())
-                            ? Lifted(Handles{stand_in->output(0)})
-                            : Batched{stand_in->output(0)});
+      const std::optional<Shape> shape = CommonShape(output);
+      if (!shape && !plan_.LetsCross(output.type())) continue;
+      SetOutput(output, LeaveLoop(Batch(b, rows_, sizes_), sizes_, output,
+                                  shape, plan.exits));
     }
+  }
+
+  // What the function returns for `result`.
+  absl::StatusOr<Lifted> Returned(Batch batch, Value result) {
+    const Lifted& lifted = plan_[result];
+    const bool is_map = request_.map_shapes.has_value();
+    const bool is_irregular =
+        lifted.is_irregular() && !IsHandle(result.dtype());
+    if (is_irregular && !is_map && result.rank() >= 0)
+      return batch.Widen(lifted, result.type(), Form::kBoxed);
+    if (lifted.Is<InLoop>() || is_irregular ||
+        (lifted.Is<Joined>() && !is_map)) {
+      const std::string reason =
+          absl::StrCat("the result '", result.node()->name,
+                       "' of its function may differ in shape between rows");
+      return lifted.Is<InLoop>()
+                 ? StaysForOthers(reason, OwnCauses(engine_, source_, plan_))
+                 : Stays(reason, "Pad it to one shape.");
+    }
+    if (!is_map || (request_.joins && lifted.Is<Joined>())) return lifted;
+    if (!lifted.CanCrossLoop(result.type())) {
+      forced_.emplace(
+          result.node(),
+          Stays("the map returns its list, optional or ragged tensor",
+                "Return it as dense tensors of one shape."));
+    }
+    const Lifted rows =
+        lifted.Is<Uniform>() ? Batched{batch.Tile(lifted.value())} : lifted;
+    const Value wrapped = request_.joins ? WrappedBy(result) : Value();
+    if (!wrapped) return rows;
+    return Joined{UnwrapRows(batch.builder(), rows.value(), wrapped.type())};
   }
 
   absl::Status AddResults() {
     Builder b(module_, graph_, "result");
     std::vector<Lifted> results;
     for (const Value result : source_.results) {
-      Lifted lifted = plan_[result];
-      if (lifted.Is<InLoop>() ||
-          (lifted.varying_axis() && !IsHandle(result.dtype()))) {
-        const std::string reason =
-            absl::StrCat("the result '", result.node()->name,
-                         "' of its function may differ in shape between rows");
-        return lifted.Is<InLoop>()
-                   ? StaysForOthers(reason, OwnCauses(engine_, source_, plan_))
-                   : Stays(reason, "Pad it to one shape.");
-      }
-      if (request_.map_shapes && !lifted.CanCrossLoop(result.type())) {
-        forced_.emplace(
-            result.node(),
-            Stays("the map returns its list, optional or ragged tensor",
-                  "Return it as dense tensors of one shape."));
-      }
-      if (request_.map_shapes && lifted.Is<Uniform>()) {
-        lifted = Batched{Batch(b, rows_, sizes_).Tile(lifted.value())};
-      }
-      results.push_back(lifted);
+      HOIST_ASSIGN_OR_RETURN(results.emplace_back(),
+                             Returned(Batch(b, rows_, sizes_), result));
     }
     graph_.results = Flatten(results);
     batched_.result_forms = FormsOf(results);

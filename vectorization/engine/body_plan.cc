@@ -9,9 +9,10 @@
 
 namespace hoist {
 
-BodyPlan::BodyPlan(Module& module, const Graph& source, bool is_map)
-    : nodes_(source.size()) {
-  bool may_print = is_map;
+BodyPlan::BodyPlan(Module& module, const Graph& source,
+                   const BatchRequest& request)
+    : nodes_(source.size()), is_masked_(request.masked) {
+  bool may_print = request.map_shapes.has_value();
   for (const Node* node : source.nodes()) {
     NodePlan& plan = nodes_[node->id];
     plan.effects = EffectsOf(module, *node);

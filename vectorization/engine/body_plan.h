@@ -9,6 +9,7 @@
 #include "absl/status/status.h"
 #include "hoist/graph/ir/graph.h"
 #include "hoist/vectorization/conversion/parts.h"
+#include "hoist/vectorization/engine/crossing.h"
 #include "hoist/vectorization/values/lifted.h"
 
 namespace hoist {
@@ -34,6 +35,7 @@ struct NodePlan {
   bool after_loop = false;
   // For a node that is left, these stand for outputs of the loop.
   absl::InlinedVector<Lifted, 1> outputs;
+  std::vector<LoopExit> exits;
   // The nodes of the batched graph that a control edge from it now comes from.
   std::vector<Node*> done;
   // In a masked function, whether idle rows of its outputs are known to be
@@ -44,12 +46,14 @@ struct NodePlan {
   Callees callees;
   // The most bytes for each row of anything that it has become.
   Amount scratch;
+  // Whether that works on padding.
+  bool pads = false;
 };
 
 class BodyPlan {
  public:
   // Finds the nodes that are needed.
-  BodyPlan(Module& module, const Graph& source, bool is_map);
+  BodyPlan(Module& module, const Graph& source, const BatchRequest& request);
 
   NodePlan& operator[](const Node* node) { return nodes_[node->id]; }
   const NodePlan& operator[](const Node* node) const {
@@ -63,9 +67,18 @@ class BodyPlan {
   // not count, as it can print the lines of all rows at once.
   bool writes() const { return writes_; }
 
+  // Whether such a tensor may enter and leave the loop although its size
+  // differs by row. The schedule, which weighs that, does not look at every
+  // body.
+  bool LetsCross(const TensorType& type) const {
+    return !writes_ && !is_masked_ && !IsHandle(type.dtype) &&
+           type.shape.rank() > 0;
+  }
+
  private:
   std::vector<NodePlan> nodes_;
   bool writes_ = false;
+  bool is_masked_;
 };
 
 }  // namespace hoist

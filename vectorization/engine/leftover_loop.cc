@@ -33,8 +33,9 @@ bool IsRepeatedInLoop(const CostModel& costs, const BodyPlan& plan,
 // Copies the members of the loop into its body.
 class LoopBody {
  public:
-  LoopBody(Module& module, const BodyPlan& plan, const Graph& source)
-      : module_(module),
+  LoopBody(Builder& outside, const BodyPlan& plan, const Graph& source)
+      : outside_(outside),
+        module_(outside.module()),
         plan_(plan),
         graph_(source.name + "_leftover"),
         copies_(source.size()) {}
@@ -68,6 +69,14 @@ class LoopBody {
     if (IsRepeatedInLoop(module_.costs(), plan_, value))
       return inside = Repeat(value);
     const Lifted& lifted = plan_[value];
+    if (lifted.is_irregular()) {
+      Builder inner(module_, graph_, value.node()->name);
+      return inside = EnterLoop(
+                 outside_, inner, lifted, value.type(), [&](Value batched) {
+                   return AddParameter({batched.dtype(), batched.shape().Row()},
+                                       batched, true);
+                 });
+    }
     return inside = AddParameter(value.type(), lifted.value(),
                                  !lifted.Is<Uniform>());
   }
@@ -137,6 +146,7 @@ class LoopBody {
     return CopyNode(module_, graph_, *value.node(), {})->output(0);
   }
 
+  Builder& outside_;
   Module& module_;
   const BodyPlan& plan_;
   Graph graph_;
@@ -166,8 +176,11 @@ absl::StatusOr<std::vector<std::string>> FindLoopMembers(const Graph& source,
         members[before->id] = "it lies between ops that stay there";
     });
     for (const Value input : node->inputs) {
-      if (!plan[input.node()].after_loop &&
-          !plan[input].CanCrossLoop(input.type())) {
+      const Lifted& lifted = plan[input];
+      const bool crosses =
+          lifted.CanCrossLoop(input.type()) &&
+          (!lifted.is_irregular() || plan.LetsCross(input.type()));
+      if (!plan[input.node()].after_loop && !crosses) {
         members[input.node()->id] = absl::StrCat(
             "'", node->name, "' stays there and cannot be handed its result");
       }
@@ -189,24 +202,27 @@ absl::Status EmitLeftoverLoop(Engine& engine, LoopKind origin,
     roots.push_back(output.node);
   const std::vector<bool> in_use = batched.graph.Ancestors(std::move(roots));
 
-  LoopBody body(engine.module(), plan, batched.source);
+  Builder b(engine.module(), batched.graph, "leftover");
+  LoopBody body(b, plan, batched.source);
   std::vector<Node*> stand_ins;
   Effects effects;
   for (Node* node : batched.source.nodes()) {
     if (members[node->id].empty()) continue;
     body.Add(*node);
     effects |= plan[node].effects;
-    for (int i = 0; plan[node].is_left() && i < node->num_outputs(); ++i) {
-      const Value stand_in = plan[node].outputs[i].value();
-      if (!stand_in || !in_use[stand_in.node()->id]) continue;
-      stand_ins.push_back(stand_in.node());
-      body.AddResult(body.Inside(node->output(i)), stand_in.shape().Row());
+    for (const LoopExit& exit : plan[node].exits) {
+      if (!in_use[exit.stand_in->id]) continue;
+      stand_ins.push_back(exit.stand_in);
+      const Shape shape = exit.stand_in->types[0].shape.Row();
+      Builder inner(engine.module(), body.graph(), node->name);
+      body.AddResult(exit.Result(inner, body.Inside(exit.value)), shape);
+      HOIST_RETURN_IF_ERROR(inner.status());
       // A loop cannot make an empty result of a shape that it does not know.
-      batched.risks.without_rows |= !stand_in.shape().Row().IsFullyKnown();
+      batched.risks.without_rows |=
+          !shape.IsFullyKnown() || exit.kind != LoopExit::Kind::kWhole;
     }
   }
 
-  Builder b(engine.module(), batched.graph, "leftover");
   const std::vector<Node*> controls = body.controls();
   const bool needs_order = effects.writes || effects.seeded;
   const bool as_while = origin == LoopKind::kWhile &&

@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "hoist/graph/analysis/inference.h"
 #include "hoist/graph/analysis/placement.h"
 #include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ir/status_macros.h"
@@ -18,10 +19,12 @@
 #include "hoist/graph/rewrite/function_builder.h"
 #include "hoist/graph/rewrite/inliner.h"
 #include "hoist/vectorization/engine/batch_body.h"
+#include "hoist/vectorization/maps/composites.h"
 #include "hoist/vectorization/maps/loop_analysis.h"
 #include "hoist/vectorization/maps/loop_outputs.h"
 #include "hoist/vectorization/maps/map_body.h"
 #include "hoist/vectorization/maps/splice.h"
+#include "hoist/vectorization/values/joined.h"
 
 namespace hoist {
 namespace {
@@ -57,10 +60,11 @@ Value IndexOfSlice(const Node& slice) {
 // Turns the body of a map loop into a function of one row.
 class MapRewriter {
  public:
-  MapRewriter(Engine& engine, Graph& graph, Node& loop, MapLoop map,
-              LoopOutputs outputs)
+  MapRewriter(Engine& engine, Graph& graph, const Uses& uses, Node& loop,
+              MapLoop map, LoopOutputs outputs)
       : engine_(engine),
         graph_(graph),
+        uses_(uses),
         loop_(loop),
         map_(std::move(map)),
         outputs_(std::move(outputs)) {}
@@ -69,14 +73,16 @@ class MapRewriter {
                        std::vector<Node*>& dead) {
     if (outputs_.stacks.empty() && map_.body.control_outputs.empty())
       return absl::UnimplementedError("none of its results is in use");
-    HOIST_RETURN_IF_ERROR(KeepStackedItems());
-    SliceReads();
     Splice splice(engine_.module(), graph_, loop_, in_frames);
     const Value rows = CountRows(splice);
+    HOIST_RETURN_IF_ERROR(OpenComposites());
+    HOIST_RETURN_IF_ERROR(KeepStackedItems());
+    SliceReads();
     BatchRequest request{.rows = RowCount(rows),
                          .map_shapes = shapes_,
                          .origin = LoopKind::kWhile,
-                         .may_compile = MayRunOnCpu(loop_)};
+                         .may_compile = MayRunOnCpu(loop_),
+                         .joins = joins_};
     if (request.rows == 0)
       return absl::UnimplementedError("it never has a row");
     HOIST_ASSIGN_OR_RETURN(const Values arguments,
@@ -91,19 +97,27 @@ class MapRewriter {
         RunMapBody(splice.builder(), *body, rows, arguments, shapes_,
                    splice.controls(), RunTimeShapes(splice));
     HOIST_RETURN_IF_ERROR(splice.builder().status());
-    for (int i = 0; i < results.size(); ++i)
-      results[i] = FillList(splice, outputs_.stacks[i].carry, results[i], rows);
+    const std::vector<Values> outputs = Outputs(splice, results, rows);
+    std::vector<std::pair<Node*, Value>> shapes = ShapesOfEncoded(splice);
     // What waited for the loop, such as a write to a variable, waits for all
     // this.
-    for (const Value result : results)
-      splice.controls().push_back(result.node());
-    HOIST_RETURN_IF_ERROR(splice.Replace({}));
-    for (Node* forwarder : outputs_.forwarders)
-      Forward(engine_.module(), *forwarder, {}, {forwarder->inputs[0].node()});
-    for (int i = 0; i < results.size(); ++i) {
-      Node& stack = *outputs_.stacks[i].node;
-      Forward(engine_.module(), stack, {results[i]}, {stack.inputs[0].node()});
+    for (const Values& values : outputs) {
+      for (const Value value : values)
+        splice.controls().push_back(value.node());
     }
+    HOIST_RETURN_IF_ERROR(splice.Replace({}));
+    Module& module = engine_.module();
+    for (Node* forwarder : outputs_.forwarders)
+      Forward(module, *forwarder, {}, {forwarder->inputs[0].node()});
+    for (int i = 0; i < outputs.size(); ++i) {
+      Node& stack = *outputs_.stacks[i].node;
+      Forward(module, decoders_[i] != nullptr ? *decoders_[i] : stack,
+              outputs[i], {stack.inputs[0].node()});
+      if (decoders_[i] != nullptr) dead.push_back(&stack);
+    }
+    for (const auto& [node, shape] : shapes)
+      Forward(module, *node, {shape}, {});
+    InferAfterDecoders();
     dead.insert(dead.end(), outputs_.dead.begin(), outputs_.dead.end());
     return absl::OkStatus();
   }
@@ -117,8 +131,23 @@ class MapRewriter {
     return Start(carry).Is(op) && !Start(carry).is_named;
   }
 
+  // The node that takes the stack apart into a ragged or sparse tensor, if that
+  // is all its use.
+  Node* DecoderOf(const LoopOutputs::Stack& stack) const {
+    const Value result = stack.node->output(0);
+    const auto& users = uses_.Consumers(stack.node);
+    const Node& encoder =
+        *SkipIdentities(map_.body.results[stack.carry]).node();
+    const bool decodes = users.size() == 1 && !uses_.IsExposed(result) &&
+                         users[0]->num_inputs() == 1 &&
+                         users[0]->inputs[0] == result &&
+                         users[0]->control_inputs.empty() &&
+                         DecodesStackOf(encoder, *users[0]) &&
+                         AreSame(Start(stack.carry).inputs[1], limit_);
+    return decodes ? users[0] : nullptr;
+  }
+
   absl::Status KeepStackedItems() {
-    Values items;
     for (const auto& [carry, stack] : outputs_.stacks) {
       if (!StartsAs(carry, "TensorListReserve"))
         return absl::UnimplementedError(
@@ -127,13 +156,109 @@ class MapRewriter {
       if (!shape.type().Ints() && graph_.Ancestors({shape.node()})[loop_.id])
         return absl::UnimplementedError(
             "the shape of its items is computed from its results");
-      items.push_back(map_.body.results[carry]);
-      shapes_.push_back(
-          Merge(SpelledShape(shape), SpelledShape(Start(carry).inputs[0])));
     }
+    joins_ = std::ranges::all_of(outputs_.stacks, [&](const auto& stack) {
+      return !IsHandle(stack.node->types[0].dtype) ||
+             DecoderOf(stack) != nullptr;
+    });
+    Builder b(engine_.module(), map_.body, "result");
+    Values items;
+    for (const LoopOutputs::Stack& stack : outputs_.stacks) {
+      const Value item = map_.body.results[stack.carry];
+      first_results_.push_back(static_cast<int>(items.size()));
+      if (decoders_.emplace_back(joins_ ? DecoderOf(stack) : nullptr) ==
+          nullptr) {
+        items.push_back(item);
+        shapes_.push_back(Merge(SpelledShape(stack.node->inputs[1]),
+                                SpelledShape(Start(stack.carry).inputs[0])));
+        continue;
+      }
+      const Values parts = PartsOfRow(b, *SkipIdentities(item).node());
+      HOIST_RETURN_IF_ERROR(b.status());
+      for (const Value part : parts) {
+        const Value wrapped = WrappedBy(part);
+        items.push_back(part);
+        shapes_.push_back(
+            WithoutSymbols(
+                {.shape = wrapped ? wrapped.shape().Row() : part.shape()})
+                .shape);
+      }
+    }
+    first_results_.push_back(static_cast<int>(items.size()));
     map_.body.results = std::move(items);
     map_.body.Prune();
     return absl::OkStatus();
+  }
+
+  // For each stack, what it gives; or its decoder, if it has one.
+  std::vector<Values> Outputs(Splice& splice, const Values& results,
+                              Value rows) const {
+    std::vector<Values> outputs;
+    for (int i = 0; i < outputs_.stacks.size(); ++i) {
+      const Values parts(results.begin() + first_results_[i],
+                         results.begin() + first_results_[i + 1]);
+      outputs.push_back(decoders_[i] != nullptr
+                            ? Assemble(splice.builder(), *decoders_[i], parts)
+                            : Values{FillList(splice, outputs_.stacks[i].carry,
+                                              parts[0], rows)});
+    }
+    return outputs;
+  }
+
+  // Reads the rows of ragged and sparse tensors from those themselves.
+  absl::Status OpenComposites() {
+    Graph& body = map_.body;
+    for (int id = 0, size = body.size(); id < size; ++id) {
+      Node& decoder = *body.nodes()[id];
+      if (decoder.num_inputs() != 1) continue;
+      const Node& read = *SkipIdentities(decoder.inputs[0]).node();
+      const Value encoded = TensorReadBy(read);
+      if (!encoded || !read.Is("TensorListGetItem")) continue;
+      Node& encoder = *SkipIdentities(encoded).node();
+      if (!DecodesRowOf(encoder, decoder)) continue;
+      Values whole;
+      for (const Value input : encoder.inputs) {
+        whole.push_back(body.AddParameter(input.node()->name, input.type()));
+        added_.emplace_back(input, Form::kUniform);
+      }
+      Builder b(engine_.module(), body, decoder.name);
+      const Values row = ReadRow(b, encoder, whole, read.inputs[1]);
+      HOIST_RETURN_IF_ERROR(b.status());
+      Forward(engine_.module(), decoder, row, {});
+      if (std::ranges::count(opened_, &encoder) == 0)
+        opened_.push_back(&encoder);
+    }
+    if (!opened_.empty()) InferTypes(engine_.module(), body);
+    return absl::OkStatus();
+  }
+
+  // Nothing was known of what came out of a variant, which a later map needs.
+  void InferAfterDecoders() {
+    if (std::ranges::count(decoders_, nullptr) == std::ssize(decoders_)) return;
+    absl::flat_hash_set<const Node*> stale(decoders_.begin(), decoders_.end());
+    for (Node* node :
+         graph_.TopologicalOrder().value_or(std::vector<Node*>())) {
+      for (const Value input : node->inputs) {
+        if (!node->generated && stale.contains(input.node()))
+          stale.insert(node);
+      }
+      if (stale.contains(node)) InferNode(engine_.module(), *node);
+    }
+  }
+
+  // tf.map_fn counts the rows of what it has encoded. Each node that does, and
+  // what it can give without the encoder.
+  std::vector<std::pair<Node*, Value>> ShapesOfEncoded(Splice& splice) const {
+    std::vector<std::pair<Node*, Value>> shapes;
+    for (const Node* encoder : opened_) {
+      for (Node* user : uses_.Consumers(encoder)) {
+        if (!user->Is("Shape") || user->inputs[0].node() != encoder) continue;
+        Builder& b = splice.builder();
+        shapes.emplace_back(
+            user, b.Cast(ShapeOfEncoded(b, *encoder), user->types[0].dtype));
+      }
+    }
+    return shapes;
   }
 
   // The tensor outside the loop of which `node` reads row i in iteration i.
@@ -145,7 +270,7 @@ class MapRewriter {
          node.Attr<int64_t>("batch_dims") == 0))
       index = node.inputs[1];
     if (!index || !Has(index, Role::kCounter) ||
-        !Has(node.inputs[0], Role::kInvariant) || IsHandle(node.types[0].dtype))
+        !Has(node.inputs[0], Role::kInvariant))
       return {};
     const int carry = ParameterOf(node.inputs[0]);
     if (!node.Is("TensorListGetItem")) return loop_.inputs[carry];
@@ -164,14 +289,14 @@ class MapRewriter {
     for (int id = 0, size = map_.body.size(); id < size; ++id) {
       Node& node = *map_.body.nodes()[id];
       const Value tensor = TensorReadBy(node);
-      if (!tensor) continue;
+      if (!tensor || IsHandle(tensor.dtype())) continue;
       Value& row = parameters[tensor];
       if (!row) {
         row = map_.body.AddParameter(
             node.name,
             {tensor.dtype(),
              Merge(tensor.shape().Row(), WithoutSymbols(node.types[0]).shape)});
-        sliced_.push_back(tensor);
+        added_.emplace_back(tensor, Form::kBatched);
       }
       Forward(engine_.module(), node, {row}, {});
     }
@@ -222,29 +347,34 @@ class MapRewriter {
     for (const int i : used) {
       if (i < carries && map_.roles[i] == Role::kOutput)
         return absl::UnimplementedError("it reads a list that it fills");
-      const bool is_uniform = i < carries && map_.roles[i] == Role::kInvariant;
+      const bool is_uniform =
+          i < carries ? map_.roles[i] == Role::kInvariant
+                      : added_[i - carries].second == Form::kUniform;
       request.forms.push_back(is_uniform ? Form::kUniform : Form::kBatched);
-      arguments.push_back(
-          is_uniform ? splice.Input(loop_.inputs[i])
-          : i < carries
-              ? b.Cast(b.Range(0, rows), loop_.types[i].dtype)
-              : FirstRows(splice, splice.Input(sliced_[i - carries]), rows));
+      const Value given =
+          i < carries ? loop_.inputs[i] : added_[i - carries].first;
+      arguments.push_back(is_uniform ? splice.Input(given)
+                          : i < carries
+                              ? b.Cast(b.Range(0, rows), given.dtype())
+                              : FirstRows(splice, splice.Input(given), rows));
     }
     return arguments;
   }
 
   // For each result whose `element_shape` is not constant, what that says.
   Values RunTimeShapes(Splice& splice) const {
-    Values shapes;
-    for (const auto& [carry, stack] : outputs_.stacks) {
+    Values shapes(shapes_.size());
+    for (int i = 0; i < outputs_.stacks.size(); ++i) {
+      const auto& [carry, stack] = outputs_.stacks[i];
       const Value given = stack->inputs[1];
       const Value reserved = Start(carry).inputs[0];
       Builder& b = splice.builder();
-      shapes.push_back(given.type().Ints() && reserved.type().Ints()
-                           ? Value()
-                           : b.Op("Maximum", {splice.Input(given),
-                                              b.Cast(splice.Input(reserved),
-                                                     DType::kInt32)}));
+      if (decoders_[i] != nullptr ||
+          (given.type().Ints() && reserved.type().Ints()))
+        continue;
+      shapes[first_results_[i]] = b.Op(
+          "Maximum",
+          {splice.Input(given), b.Cast(splice.Input(reserved), DType::kInt32)});
     }
     return shapes;
   }
@@ -268,12 +398,20 @@ class MapRewriter {
 
   Engine& engine_;
   Graph& graph_;
+  const Uses& uses_;
   Node& loop_;
   MapLoop map_;
   LoopOutputs outputs_;
-  // What the lists declare of their items, for each stack.
+  // For each stack, what decodes it or null, and where its results start.
+  std::vector<Node*> decoders_;
+  std::vector<int> first_results_;
+  bool joins_ = false;
+  // What is declared of each result.
   std::vector<Shape> shapes_;
-  Values sliced_;
+  // The arguments for the parameters after the carries.
+  std::vector<std::pair<Value, Form>> added_;
+  // The encoders whose inputs are among those.
+  std::vector<const Node*> opened_;
   Value limit_;
 };
 
@@ -288,7 +426,8 @@ absl::Status HoistWhile(Engine& engine, Graph& graph, const Uses& uses,
   if (body != nullptr)
     HOIST_RETURN_IF_ERROR(engine.CheckGradientsAllow(*body, LoopKind::kWhile));
   HOIST_ASSIGN_OR_RETURN(LoopOutputs outputs, FindLoopOutputs(uses, loop, map));
-  return MapRewriter(engine, graph, loop, std::move(map), std::move(outputs))
+  return MapRewriter(engine, graph, uses, loop, std::move(map),
+                     std::move(outputs))
       .Rewrite(in_frames, report, dead);
 }
 

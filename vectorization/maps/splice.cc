@@ -27,7 +27,8 @@ bool IsWorthAwaiting(const Node& node) {
 // Such a node need not run once the loop is gone, but what it needs still must.
 bool OnlyPreparesLoop(const Node& node) {
   return node.Is("NoOp") || node.Is("TensorListFromTensor") ||
-         node.Is("TensorListReserve") ||
+         node.Is("TensorListReserve") || node.Is("RaggedTensorToVariant") ||
+         node.Is("SerializeManySparse") ||
          (node.Is("Identity") && node.types[0].dtype == DType::kVariant);
 }
 

@@ -11,6 +11,7 @@
 #include "hoist/vectorization/conversion/row_loop.h"
 #include "hoist/vectorization/conversion/xla.h"
 #include "hoist/vectorization/values/lifted.h"
+#include "hoist/vectorization/values/rows.h"
 
 namespace hoist {
 namespace {
@@ -36,10 +37,15 @@ bool IsSplit(const Builder& b, const BatchRequest& request, int argument) {
          !b.module().target().has_row_programs;
 }
 
+// `cuts` is the size of a chunk, or else where each starts and the last ends.
 Values SplitArguments(Builder& b, const BatchRequest& request, Values arguments,
-                      Value chunks, Value size) {
-  const Value left = b.Sub(arguments[0], b.Mul(b.Range(0, chunks), size));
-  const Value lengths = b.Cast(b.Op("Minimum", {left, size}), DType::kInt64);
+                      Value chunks, Value cuts) {
+  const Value splits =
+      cuts.rank() == 1
+          ? cuts
+          : b.Op("Minimum",
+                 {b.Mul(b.Range(0, b.Add(chunks, 1)), cuts), arguments[0]});
+  const Value lengths = b.Cast(Differences(b, splits), DType::kInt64);
   for (int i = 0; i < request.forms.size(); ++i) {
     Value& x = arguments[i + 1];
     if (IsSplit(b, request, i))
@@ -51,11 +57,14 @@ Values SplitArguments(Builder& b, const BatchRequest& request, Values arguments,
 // The arguments for one chunk. `whole` has their types before they were split.
 Values Chunk(Builder& b, const BatchRequest& request,
              const std::vector<TensorType>& whole, Values arguments,
-             Value index, Value size) {
-  const Value begin = b.Mul(index, size);
+             Value index, Value cuts) {
+  const bool is_even = cuts.rank() != 1;
+  const Value begin = is_even ? b.Mul(index, cuts) : b.Gather(cuts, index);
   // XLA goes wrong on a size that it only knows a bound of.
-  const Value rows = b.Select(
-      IsCompiled(b), size, b.Op("Minimum", {b.Sub(arguments[0], begin), size}));
+  const Value rows =
+      is_even ? b.Select(IsCompiled(b), cuts,
+                         b.Op("Minimum", {b.Sub(arguments[0], begin), cuts}))
+              : b.Sub(b.Gather(cuts, b.Add(index, 1)), begin);
   if (!rows) return arguments;
   const Dim count = b.module().NewSymbol();
   SetElements(rows.node()->types[0], {count});
@@ -83,6 +92,20 @@ Value ChunkSize(Builder& b, Value rows, Value limit) {
                   limit);
 }
 
+Value CutsAround(Builder& b, Value rows, const Chunking& chunking) {
+  const auto shifted = [&](int before) {
+    return b.Op("PadV2", {chunking.is_alone,
+                          b.Reshape(b.Constant({before, 1 - before}), {1, 2}),
+                          b.Constant(1, DType::kBool)});
+  };
+  const Value places = b.Range(0, b.Add(rows, 1));
+  const Value is_due =
+      b.Op("Equal", {b.Op("FloorMod", {places, chunking.rows}), 0});
+  return Positions(
+      b,
+      b.Op("LogicalOr", {is_due, b.Op("LogicalOr", {shifted(0), shifted(1)})}));
+}
+
 }  // namespace
 
 Values RunInChunks(Builder& b, const BatchedFunction& body,
@@ -93,25 +116,30 @@ Values RunInChunks(Builder& b, const BatchedFunction& body,
     b.Fail(
         absl::UnimplementedError("its results are handles, which cannot be "
                                  "joined from the chunks of --max_batch"));
-  const Value size = ChunkSize(b, arguments[0], chunking.rows);
-  const Value chunks = b.Add(
-      b.Op("FloorDiv", {b.Op("Maximum", {b.Sub(arguments[0], 1), 0}), size}),
-      1);
+  const Value cuts = chunking.is_alone
+                         ? CutsAround(b, arguments[0], chunking)
+                         : ChunkSize(b, arguments[0], chunking.rows);
+  const Value chunks =
+      chunking.is_alone
+          ? b.Sub(b.DimOf(cuts, 0), 1)
+          : b.Add(b.Op("FloorDiv",
+                       {b.Op("Maximum", {b.Sub(arguments[0], 1), 0}), cuts}),
+                  1);
 
-  // The chunk, how many are left, a list for each result, the size of a chunk,
+  // The chunk, how many are left, a list for each result, the cuts,
   // and the arguments. Counting down keeps this loop from being taken for a
   // map, and hoisted.
   Values initial = {b.Constant(0), chunks};
   for (const DType dtype : dtypes)
     initial.push_back(
         b.Op("TensorListReserve", {-1, chunks}, {{"element_dtype", dtype}}));
-  const auto size_at = std::ssize(initial);
-  initial.push_back(size);
-  const Values split = SplitArguments(b, body.request, arguments, chunks, size);
+  const auto cuts_at = std::ssize(initial);
+  initial.push_back(cuts);
+  const Values split = SplitArguments(b, body.request, arguments, chunks, cuts);
   initial.insert(initial.end(), split.begin(), split.end());
   std::vector<TensorType> types = TypesOf(initial);
   types[0].elements = types[1].elements = nullptr;
-  for (int i = 2; i < size_at; ++i) types[i].handle = nullptr;
+  for (int i = 2; i < cuts_at; ++i) types[i].handle = nullptr;
 
   Values joined(dtypes.size());
   std::vector<Shape> shapes;
@@ -123,8 +151,8 @@ Values RunInChunks(Builder& b, const BatchedFunction& body,
       [&](Builder& inner, Values carries) {
         const Values results = run(
             inner, Chunk(inner, body.request, TypesOf(arguments),
-                         Values(carries.begin() + size_at + 1, carries.end()),
-                         carries[0], carries[size_at]));
+                         Values(carries.begin() + cuts_at + 1, carries.end()),
+                         carries[0], carries[cuts_at]));
         shapes = ShapesOf(results);
         for (int i = 0; i < results.size(); ++i)
           carries[2 + i] = inner.Op("TensorListSetItem",
@@ -146,7 +174,9 @@ Values RunInChunks(Builder& b, const BatchedFunction& body,
       joined[i].node()->types[0].shape =
           Merge(WithoutSymbols({.shape = shapes[i]})
                     .shape.Row()
-                    .Batched(RowCount(arguments[0])),
+                    .Batched(body.result_forms[i] == Form::kJoined
+                                 ? Dim()
+                                 : RowCount(arguments[0])),
                 joined[i].shape());
   }
   return joined;

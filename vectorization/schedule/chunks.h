@@ -16,6 +16,9 @@ struct Chunking {
   Value rows;
   // How many may be under way together.
   int at_once = 1;
+  // If not null, a bool for each row: whether it must be alone in its chunk.
+  // There must then be a row.
+  Value is_alone;
 };
 
 // Emits a loop that calls `run` with each chunk of `arguments`, which are those

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "hoist/graph/ops/traits.h"
 #include "hoist/vectorization/schedule/windows.h"
@@ -11,49 +12,60 @@
 namespace hoist {
 namespace {
 
-// Whether the node makes a padded tensor from ones that are not.
-bool StartsPadding(const Trial& trial, const Node& node) {
-  return std::ranges::count(trial[&node].outputs, Form::kPadded,
-                            &Outcome::Output::form) > 0 &&
+// Whether the node makes rows of their own sizes from ones that have none.
+bool StartsVarying(const Trial& trial, const Node& node) {
+  return std::ranges::any_of(trial[&node].outputs, &Outcome::Output::varies) &&
          std::ranges::none_of(node.inputs, [&](Value input) {
            return !IsKnown(input) && trial[input].is_irregular();
          });
 }
 
-// Whether no operand gives the size of its result, so it can only take items.
-bool OnlySelects(const Node& node) {
-  return node.Is("Slice") || node.Is("StridedSlice") || node.Is("Where") ||
-         node.Is("DynamicPartition") || node.Is("Unique") ||
-         node.Is("UniqueWithCounts");
+bool TakesStrings(const Node& node) {
+  return TraitsOf(node).Has(OpRole::kSplitsStrings);
 }
 
-bool IsGivenItsSize(const Node& node) {
-  return node.Is("Range") || TraitsOf(node).work == Work::kCopy;
+// Whether its sizes are known before, or without, the work on its items.
+bool TellsItsSize(const Node& node) {
+  return !TraitsOf(node).Has(OpRole::kSelects) ||
+         TraitsOf(node).work == Work::kCopy || node.Is("Where");
 }
 
-Dim MostItemsOf(const Trial& trial, Node& source) {
-  if (!OnlySelects(source)) return {};
+// The most that `source` can have along an axis, going by its input.
+Dim MostSelected(Node& source, int axis) {
+  if (!TraitsOf(source).Has(OpRole::kSelects)) return {};
   const Shape& whole = source.inputs[0].shape();
   if (TraitsOf(source).work != Work::kCopy) return whole.NumElements();
   if (const auto windows = WindowsOf(source); !windows.empty())
     return std::ranges::max(windows, {}, &SliceWindow::length).length;
-  const std::optional<int> axis = trial[source.output(0)].varying_axis;
-  if (axis && source.types[0].shape.rank() == whole.rank())
-    return whole.dim(*axis);
+  if (source.types[0].shape.rank() == whole.rank()) return whole.dim(axis);
   return whole.IsFullyKnown() && whole.rank() > 0
              ? std::ranges::max(whole.dims(), {}, &Dim::value)
              : Dim();
+}
+
+// A piece of a string takes a byte, and as a rule a separator too.
+Value CountPieces(Builder& b, Value strings) {
+  const Value bytes = b.Reshape(b.Op("StringLength", {strings}), {-1});
+  return b.Op("FloorDiv", {b.Op("Sum", {bytes, 0}), 2});
 }
 
 }  // namespace
 
 std::optional<double> MostItems(const Trial& trial, const Region& region) {
   double most = 0;
+  // A size that comes from bounded ones counts as bounded.
+  absl::flat_hash_set<Dim> bounded;
   for (Node* member : region.members) {
-    if (!StartsPadding(trial, *member)) continue;
-    const Dim own = MostItemsOf(trial, *member);
-    if (!own.known()) return std::nullopt;
-    most = std::max(most, static_cast<double>(own.value()));
+    const bool starts = StartsVarying(trial, *member);
+    for (int i = 0; i < member->num_outputs(); ++i) {
+      for (const int axis : trial[member->output(i)].varying_axes) {
+        const Dim size = member->types[i].shape.dim(axis);
+        if (!bounded.insert(size).second || !starts) continue;
+        const Dim own = MostSelected(*member, axis);
+        if (!own.known()) return std::nullopt;
+        most = std::max(most, static_cast<double>(own.value()));
+      }
+    }
   }
   return most;
 }
@@ -63,18 +75,22 @@ Value CountItems(Module& module, const Trial& trial, const Region& region,
   Builder b(module, excerpt.graph, "items");
   absl::flat_hash_set<const Node*> needs_items;
   Value most;
+  const auto count = [&](Value own) {
+    most = most ? b.Op("Maximum", {most, own}) : own;
+  };
   for (Node* member : region.members) {
     const bool follows = std::ranges::any_of(member->inputs, [&](Value input) {
       return needs_items.contains(input.node());
     });
-    const bool starts = StartsPadding(trial, *member);
+    const bool starts = StartsVarying(trial, *member);
     if (follows || starts) needs_items.insert(member);
-    if (follows || !starts || !(IsGivenItsSize(*member) || member->Is("Where")))
-      continue;
-    const Value items = member->output(0);
-    const Value own = b.DimOf(excerpt.copier.Find(items),
-                              trial[items].varying_axis.value_or(0));
-    most = most ? b.Op("Maximum", {most, own}) : own;
+    if (follows || !starts) continue;
+    if (TakesStrings(*member)) {
+      count(CountPieces(b, excerpt.copier.Find(member->inputs[0])));
+    } else if (const Value items = member->output(0); TellsItsSize(*member)) {
+      for (const int axis : trial[items].varying_axes)
+        count(b.DimOf(excerpt.copier.Find(items), axis));
+    }
   }
   return most;
 }

@@ -15,12 +15,15 @@
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/vectorization/reasons/reasons.h"
 #include "hoist/vectorization/schedule/estimate.h"
+#include "hoist/vectorization/schedule/leftovers.h"
 #include "hoist/vectorization/schedule/lengths.h"
 #include "hoist/vectorization/schedule/schedule.h"
 #include "hoist/vectorization/schedule/windows.h"
 
 namespace hoist {
 namespace {
+
+bool HasSeveralWindows(const Node* node) { return WindowsOf(*node).size() > 1; }
 
 class RegionPlanner {
  public:
@@ -37,7 +40,8 @@ class RegionPlanner {
                 .types = TypesOf(region.inputs),
                 .map_shapes = std::vector<Shape>(),
                 .origin = outer.origin,
-                .may_compile = outer.may_compile};
+                .may_compile = outer.may_compile,
+                .joins = outer.joins};
     for (const Value input : region.inputs)
       request_.forms.push_back(trial[input].form);
     for (const Value output : region.outputs)
@@ -49,7 +53,7 @@ class RegionPlanner {
   void AddTo(Plan& plan, absl::FunctionRef<bool(const Amount&)> is_bulky) && {
     if (region_.is_looped) {
       if (!region_.is_closed || !FindWindowWays() || !Gains())
-        return KeepPadded(plan.stays, is_bulky);
+        return KeepIrregular(plan.stays, is_bulky);
     } else if (!region_.is_closed || !FindWays()) {
       return;
     } else if (!Gains() && trial_.function->request.map_shapes &&
@@ -93,7 +97,10 @@ class RegionPlanner {
   // With `size` for each size that is not known, and `items` for each that has
   // no symbol.
   Pace PaceAt(const Way& way, double size, double items) const {
-    Extent extent{costs_.usual_rows(), items, items};
+    Extent extent{.rows = costs_.usual_rows(),
+                  .mean = items,
+                  .longest = items,
+                  .longest_of_rest = items};
     for (const TensorType& type : request_.types)
       ForEachUnknown(type.shape, [&](Dim dim) { extent.symbols[dim] = size; });
     return way.PaceAt(costs_, schedule_.budget, extent);
@@ -122,7 +129,12 @@ class RegionPlanner {
     if (!plain) return false;
     schedule_.ways = {*plain};
     if (!HasSymbols()) schedule_.other_size = costs_.usual_size();
-    if (region_.is_padded) FindIrregularWays(excerpt.graph);
+    if (std::ranges::any_of(region_.members, HasSeveralWindows) &&
+        FindWindowWays()) {
+      schedule_.ways[1] = *plain;
+      return true;
+    }
+    if (region_.is_irregular) FindIrregularWays(excerpt.graph);
     const double large = costs_.large_size();
     if (HasSymbols() && !schedule_.lengths &&
         !costs_.Batches(TimeAt(schedule_.ways[0], large, OtherSize(large)),
@@ -144,16 +156,21 @@ class RegionPlanner {
     BatchRequest packing = request_;
     packing.packs = true;
     const std::optional<Way> packed = WayOf(function, packing);
+    if (packed && !region_.is_padded) schedule_.ways = {*packed};
     Excerpt excerpt(module_, trial_.source(), region_);
     const std::optional<Way> lengths =
         ProbeOf(excerpt, CountItems(module_, trial_, region_, excerpt));
     if (lengths &&
         costs_.Probes(TimeAt(*lengths, usual, items), least_in_loop)) {
       schedule_.lengths = lengths;
-      if (packed) schedule_.ways.push_back(*packed);
+      if (region_.is_padded && packed) {
+        schedule_.ways.push_back(*packed);
+      } else if (region_.is_padded && schedule_.budget.makes_chunks) {
+        schedule_.ways.push_back({.version = padded.version, .isolates = true});
+      }
       schedule_.ways.push_back(ByRow());
-    } else if (most && packed &&
-               TimeAt(*packed, usual, items) < TimeAt(padded, usual, items)) {
+    } else if (packed && (!most || TimeAt(*packed, usual, items) <
+                                       TimeAt(padded, usual, items))) {
       schedule_.ways = {*packed};
     }
   }
@@ -184,8 +201,8 @@ class RegionPlanner {
       Forward(module_, slice, {taken}, {});
     }
     const std::optional<Way> way = WayOf(fixed.graph, request_);
-    schedule_.guard = ProbeOf(guard, fit);
-    if (!way || !schedule_.guard) return false;
+    if (way) schedule_.guard = ProbeOf(guard, fit);
+    if (!schedule_.guard) return false;
     schedule_.ways = {*way};
     schedule_.ways.push_back(ByRow());
     schedule_.other_size = costs_.usual_size();
@@ -232,18 +249,13 @@ class RegionPlanner {
     }
   }
 
-  // The loop computes the items anyway, so padding them too is a risk for
-  // little.
-  void KeepPadded(Forced& stays,
-                  absl::FunctionRef<bool(const Amount&)> is_bulky) const {
-    const std::optional<double> most = MostItems(trial_, region_);
-    if (most && std::ranges::none_of(region_.members, [&](const Node* member) {
-          return is_bulky(trial_[member].scratch.At(*most));
-        }))
-      return;
-    for (const Node* member : region_.members) {
-      if (trial_.IsHoistedWithPadding(*member))
-        stays.emplace(member, StaysForOthers("its input is made there anyway"));
+  void KeepIrregular(Forced& stays,
+                     absl::FunctionRef<bool(const Amount&)> is_bulky) const {
+    for (const Node* node :
+         NotWorthCrossing(costs_, trial_, region_, is_bulky)) {
+      stays.emplace(node, StaysForOthers(
+                              "its values differ in size between rows, and "
+                              "are best kept on that side of the loop's edge"));
     }
   }
 
@@ -272,11 +284,18 @@ class RegionPlanner {
     const Way& first = schedule_.ways[0];
     std::string how;
     if (schedule_.guard) {
-      how = "as windows of one size, or row by row if one is cut short";
+      how = absl::StrCat("as windows of one size, or ",
+                         schedule_.ways[1].is_by_row ? "row by row" : "padded",
+                         " if one is cut short");
     } else if (schedule_.lengths) {
-      how =
-          absl::StrCat(schedule_.ways.size() > 2 ? "padded, packed" : "padded",
-                       " or row by row, as the lengths decide");
+      const auto name = [](std::string* text, const Way& way) {
+        *text += way.isolates                 ? "with the longest rows apart"
+                 : way.version->request.packs ? "packed"
+                                              : "padded";
+      };
+      how = absl::StrCat(absl::StrJoin(schedule_.ways.begin(),
+                                       schedule_.ways.end() - 1, ", ", name),
+                         " or row by row, as the lengths decide");
     } else if (HasSymbols()) {
       how = absl::StrCat(schedule_.ways.size() > 1 ? "row by row or " : "",
                          "in chunks, where its sizes are large");

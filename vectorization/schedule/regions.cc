@@ -72,11 +72,9 @@ class RegionFinder {
   bool IsCostly(const Node& node, bool is_looped) const {
     const Outcome& outcome = trial_[&node];
     if (is_looped)
-      return !WindowsOf(node).empty() || trial_.IsHoistedWithPadding(node);
+      return !WindowsOf(node).empty() || trial_.IsConvertedWithOwnSizes(node);
     return is_bulky_(outcome.scratch) ||
-           std::ranges::any_of(outcome.outputs, [](const auto& output) {
-             return output.form == Form::kPadded;
-           });
+           std::ranges::any_of(outcome.outputs, &Outcome::Output::varies);
   }
 
   // Marks the groups that have a costly node.
@@ -180,8 +178,9 @@ class RegionFinder {
           !HasGradientOverride(*member) && !EffectsOf(module_, *member).seeded;
       last = std::max(last, last_user_[member->id]);
       region.is_looped |= trial_[member].place == Place::kLooped;
-      for (const Outcome::Output& output : trial_[member].outputs)
-        region.is_padded |= output.form == Form::kPadded;
+      region.is_padded |= trial_[member].pads;
+      region.is_irregular |=
+          std::ranges::any_of(trial_[member].outputs, &Outcome::Output::varies);
       ForEachEdge(module_, *member, [&](Value input) {
         if (inside.contains(input.node()) || !seen.insert(input).second) return;
         if (input.node()->Is("Const") &&
@@ -209,7 +208,9 @@ class RegionFinder {
     region.is_closed &=
         std::all_of(region.inputs.begin(), others.begin(), is_plain) &&
         !region.outputs.empty() &&
-        std::ranges::all_of(region.outputs, is_plain);
+        std::ranges::all_of(region.outputs, [&](Value x) {
+          return is_plain(x) || trial_[x].form == Form::kJoined;
+        });
     return region;
   }
 

@@ -23,11 +23,13 @@ struct Region {
   std::vector<Value> outputs;
   std::vector<Node*> waits_for;
   // Whether it can be a function that is run in several ways. For that, all
-  // that crosses its edge is a plain tensor, or is uniform.
+  // that crosses its edge is a plain tensor, is uniform, or is joined.
   bool is_closed = true;
   // Whether the trial has left some of it in a loop.
   bool is_looped = false;
-  // Whether the trial has padded some of it.
+  // Whether the sizes of some of its values differ by row, and whether the
+  // trial has padded any.
+  bool is_irregular = false;
   bool is_padded = false;
 };
 

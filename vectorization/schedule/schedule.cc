@@ -74,14 +74,27 @@ class ScheduleEmitter {
         .Next();
   }
 
+  static Value FindOutliers(Builder& b, Value lengths, Extent& extent) {
+    const Quantity limit =
+        (extent.mean + 1) * b.module().costs().outlier_ratio();
+    const Value is_outlier = b.Op("Greater", {lengths, limit.AsFloat(b)});
+    extent.outliers = {b, b.Op("Sum", {b.Cast(is_outlier, DType::kFloat), 0})};
+    extent.longest_of_rest =
+        Max({b, b.Op("Max", {b.Select(is_outlier, 0, lengths), 0})}, 0);
+    return is_outlier;
+  }
+
   Values Choose(Builder& b, const Values& arguments) const {
     Extent extent = ExtentOf(b, arguments);
+    Value is_outlier;
     if (schedule_.lengths) {
       const Value lengths = b.Cast(
           Probe(b, *schedule_.lengths, extent, arguments), DType::kFloat);
       extent.longest = Max({b, b.Op("Max", {lengths, 0})}, 0);
       extent.mean =
           Quantity(b, b.Op("Sum", {lengths, 0})) / Max(extent.rows, 1);
+      if (std::ranges::any_of(schedule_.ways, &Way::isolates))
+        is_outlier = FindOutliers(b, lengths, extent);
     }
     const std::vector<Way>& ways = schedule_.ways;
     // Each way's two limits follow the arguments.
@@ -109,24 +122,35 @@ class ScheduleEmitter {
                    {{"output_type", DType::kInt32}});
     Values all = arguments;
     all.insert(all.end(), limits.begin(), limits.end());
+    if (is_outlier) all.push_back(is_outlier);
     return BuildCase(
         b, function_.name + "_way", choice, all, static_cast<int>(ways.size()),
         [&](int k, Builder& inner, Values values) {
           const size_t own = arguments.size() + size_t{2} * k;
           const Value most_rows = values[own];
           const Value chunk_rows = values[own + 1];
+          const Value is_alone = values.back();
           values.resize(arguments.size());
-          return RunWithin(inner, ways[k], most_rows, chunk_rows, values);
+          return ways[k].isolates
+                     ? RunChunks(inner, *ways[k].version, chunk_rows, is_alone,
+                                 values)
+                     : RunWithin(inner, ways[k], most_rows, chunk_rows, values);
         });
   }
 
   Values RunByRow(Builder& b, const Values& arguments) const {
-    const auto [loop, results] = BuildRowLoop(
+    auto [loop, results] = BuildRowLoop(
         b, arguments[0], function_, {arguments.begin() + 1, arguments.end()},
         static_cast<int>(std::ranges::count(request_.forms, Form::kBatched)),
         *request_.map_shapes);
     if (loop == nullptr) return {};
     SetPurpose(*loop, LoopPurpose::kFallback);
+    const BatchedFunction& version = *schedule_.ways[0].version;
+    for (int i = 0; i < results.size(); ++i) {
+      if (version.result_forms[i] != Form::kJoined) continue;
+      results[i] = UnwrapRows(b, results[i],
+                              WrappedBy(version.source.results[i]).type());
+    }
     return results;
   }
 
@@ -138,6 +162,17 @@ class ScheduleEmitter {
                           .Next(version.request.forms)));
   }
 
+  static Values RunChunks(Builder& b, const BatchedFunction& version,
+                          Value chunk_rows, Value is_alone,
+                          const Values& arguments) {
+    std::vector<Node*> controls;
+    return RunInChunks(
+        b, version, {chunk_rows, b.module().costs().chunks_at_once(), is_alone},
+        arguments, controls, [&](Builder& chunk, const Values& rows) {
+          return RunWhole(chunk, version, rows);
+        });
+  }
+
   Values RunWithin(Builder& b, const Way& way, Value most_rows,
                    Value chunk_rows, const Values& arguments) const {
     if (way.is_by_row) return RunByRow(b, arguments);
@@ -146,16 +181,10 @@ class ScheduleEmitter {
         version.batched.bytes_per_row.is_zero())
       return RunWhole(b, version, arguments);
     const auto run = [&](int in_chunks, Builder& inner, Values values) {
-      const Chunking chunking{values.back(),
-                              inner.module().costs().chunks_at_once()};
+      const Value size = values.back();
       values.pop_back();
-      const auto whole = [&](Builder& chunk, const Values& rows) {
-        return RunWhole(chunk, version, rows);
-      };
-      std::vector<Node*> controls;
-      return in_chunks != 0 ? RunInChunks(inner, version, chunking, values,
-                                          controls, whole)
-                            : whole(inner, values);
+      return in_chunks != 0 ? RunChunks(inner, version, size, Value(), values)
+                            : RunWhole(inner, version, values);
     };
     Values all = arguments;
     all.push_back(chunk_rows);
@@ -192,7 +221,9 @@ absl::Status Schedule::Convert(Lifting& c) const {
   c.risks() = Risks::Worst();
   c.risks().without_rows = version.risks.without_rows || ways.size() > 1;
   c.risks().work = version.risks.work;
-  return c.Return(ScheduleEmitter(*this, *function).Run(c, arguments));
+  return c.ReturnLifted(
+      ValueReader(ScheduleEmitter(*this, *function).Run(c, arguments))
+          .Next(version.result_forms));
 }
 
 }  // namespace hoist

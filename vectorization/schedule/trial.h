@@ -21,9 +21,10 @@ struct Outcome {
 
   struct Output {
     bool is_irregular() const { return form > Form::kBatched; }
+    bool varies() const { return !varying_axes.empty(); }
 
     Form form = Form::kInLoop;
-    std::optional<int> varying_axis;
+    std::vector<int> varying_axes;
     // If all rows are certain to have one.
     std::optional<Shape> shape;
   };
@@ -32,6 +33,10 @@ struct Outcome {
   absl::InlinedVector<Output, 1> outputs;
   // The most bytes for each row that it needs on the way to those.
   Amount scratch;
+  // Whether it has a batched form, be it a twin of the one in the loop; and
+  // whether that works on padding.
+  bool is_converted = false;
+  bool pads = false;
 };
 
 struct Trial {
@@ -42,14 +47,15 @@ struct Trial {
   const Outcome::Output& operator[](Value value) const {
     return outcomes[value.node()->id].outputs[value.index()];
   }
-  // Whether the node runs on a padded tensor, outside the loop.
-  bool IsHoistedWithPadding(const Node& node) const {
-    return (*this)[&node].place == Outcome::Place::kHoisted &&
-           std::ranges::any_of(node.inputs,
-                               [&](Value input) {
-                                 return (*this)[input].form == Form::kPadded;
-                               }) &&
-           !node.types.empty() && !node.types[0].Ints();
+  // Whether the node has a batched form, in which sizes differ by row.
+  bool IsConvertedWithOwnSizes(const Node& node) const {
+    const Outcome& outcome = (*this)[&node];
+    return outcome.is_converted &&
+           (node.types.empty() || !node.types[0].Ints()) &&
+           (std::ranges::any_of(outcome.outputs, &Outcome::Output::varies) ||
+            std::ranges::any_of(node.inputs, [&](Value input) {
+              return (*this)[input].varies();
+            }));
   }
 
   std::unique_ptr<BatchedFunction> function;

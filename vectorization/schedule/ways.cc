@@ -35,10 +35,12 @@ Pace Way::PaceAt(const CostModel& costs, const Budget& budget,
   }
   const Cost& cost = version->batched;
   const bool packs = version->request.packs;
-  const Quantity& items = packs ? extent.mean : extent.longest;
+  const Quantity& items = packs      ? extent.mean
+                          : isolates ? extent.longest_of_rest
+                                     : extent.longest;
   const Quantity once = Evaluate(cost.once, extent, items);
   const Quantity per_row = Evaluate(cost.per_row + 1, extent, items);
-  if (!budget.makes_chunks || cost.bytes_per_row.is_zero())
+  if (!isolates && (!budget.makes_chunks || cost.bytes_per_row.is_zero()))
     return {kAny, kAny, once + extent.rows * per_row};
 
   // A chunk also holds copies of its arguments and results.
@@ -54,13 +56,21 @@ Pace Way::PaceAt(const CostModel& costs, const Budget& budget,
                             costs.work_per_start() * per_chunk / per_row);
   const Quantity chunk =
       Max(Min(best, budget.bytes / costs.chunks_at_once() / most_bytes), 1);
+  const Quantity overhead =
+      per_chunk / chunk + Evaluate(copying, extent, items);
+  if (isolates) {
+    // An outlier also cuts the chunk around it in two.
+    const Quantity apart =
+        per_chunk * 2 + Evaluate(cost.per_row, extent, extent.longest);
+    return {0, chunk,
+            per_chunk + extent.rows * (per_row + overhead) +
+                extent.outliers * apart};
+  }
   const double whole = std::min(costs.WholeBytes(cost, copying), budget.bytes);
   const Quantity most_rows =
       Max(whole / Evaluate(cost.bytes_per_row + 1, extent, items), chunk);
   // 1 if the batch is run in chunks, and else 0.
   const Quantity in_chunks = Min(Max(extent.rows + most_rows * -1, 0), 1);
-  const Quantity overhead =
-      per_chunk / chunk + Evaluate(copying, extent, items);
   return {most_rows, chunk,
           once + extent.rows * (per_row + in_chunks * overhead)};
 }

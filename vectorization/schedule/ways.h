@@ -25,6 +25,9 @@ struct Extent {
   // What a size without a symbol is, over all rows.
   Quantity mean;
   Quantity longest;
+  // How many rows are far longer than the mean, and the longest of the others.
+  Quantity outliers = 0;
+  Quantity longest_of_rest = 0;
   // One that is missing counts as having no symbol.
   absl::flat_hash_map<Dim, Quantity> symbols;
 };
@@ -45,6 +48,8 @@ struct Way {
   // If so, a loop of `loop_kind` runs the version's source.
   bool is_by_row = false;
   LoopKind loop_kind = LoopKind::kWhile;
+  // Whether each outlier is a chunk of its own, so that it pads no other row.
+  bool isolates = false;
 };
 
 }  // namespace hoist

@@ -20,14 +20,19 @@ Value Batch::Tile(Value uniform) {
   return b_.BroadcastTo(uniform, b_.Vector({rows_, b_.ShapeOf(uniform)}));
 }
 
-Form Batch::DenseForm(const TensorType& type) {
-  return ContentOf(type).dtype == DType::kVariant ? Form::kPadded
-                                                  : Form::kBatched;
+Form Batch::DenseForm(const TensorType& type) const {
+  if (ContentOf(type).dtype == DType::kVariant) return Form::kPadded;
+  return IsHandle(type.dtype) || sizes_.Has(type.shape) ? Form::kBatched
+                                                        : Form::kBoxed;
 }
 
 Lifted Batch::Widen(const Lifted& lifted, const TensorType& from,
                     const TensorType& to, Form form) {
   if (lifted.form() == form) return lifted;
+  if (form == Form::kBoxed && !IsHandle(to.dtype)) {
+    return Boxed(b_, lifted.Is<Uniform>() ? Padded(Tile(lifted.value()))
+                                          : lifted.Pad(b_));
+  }
   return lifted.Visit([&]<typename F>(const F& held) -> Lifted {
     if constexpr (requires { &F::Widen; })
       return held.Widen(*this, from, to, form);

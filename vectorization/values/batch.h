@@ -23,6 +23,9 @@ class Batch {
   // Repeats a uniform tensor for each row.
   Value Tile(Value uniform);
 
+  // A vector with a number for each row, from that or a scalar for all.
+  Value ForEachRow(Value x) { return x.rank() == 0 ? Tile(x) : x; }
+
   // `lifted`, which has type `from`, in `form`. `to` describes it and whatever
   // it is to be joined with, and so knows the items of a list that is blank.
   Lifted Widen(const Lifted& lifted, const TensorType& from,
@@ -32,7 +35,7 @@ class Batch {
   }
 
   // The form in which rows from different sources can be put together.
-  static Form DenseForm(const TensorType& type);
+  Form DenseForm(const TensorType& type) const;
 
   // Zeros, or empty lists.
   Lifted Zeros(const TensorType& type, Form form);

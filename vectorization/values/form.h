@@ -4,7 +4,7 @@
 #define HOIST_VECTORIZATION_VALUES_FORM_H_
 
 #include <cstdint>
-#include <optional>
+#include <vector>
 
 #include "hoist/graph/ir/value.h"
 
@@ -13,8 +13,8 @@ namespace hoist {
 class Batch;
 class Lifted;
 
-// Each has a class of the same name. Each of the first three can hold whatever
-// an earlier one can.
+// Each has a class of the same name. Where two meet, as the results of branches
+// do, the later one can hold both.
 //
 // An optional that is not uniform is held as its content is, with zeros where
 // it has none.
@@ -23,9 +23,15 @@ enum class Form : uint8_t {
   kBatched,
   kPadded,
   kPacked,
+  kBoxed,
+  kJoined,
   kHandles,
   kInLoop
 };
+
+inline constexpr char kRankOfIrregular[] =
+    "it handles a value that differs in size between rows, and whose rank is "
+    "not known";
 
 // The type of what an optional holds, however deeply; any other type as it is.
 const TensorType& ContentOf(const TensorType& type);
@@ -38,7 +44,7 @@ class Held {
   explicit Held(Value value) : value_(value) {}
 
   Value value() const { return value_; }
-  std::optional<int> varying_axis() const { return std::nullopt; }
+  std::vector<int> varying_axes() const { return {}; }
 
  protected:
   friend class Lifted;

@@ -1,14 +1,17 @@
 #include "hoist/vectorization/values/lifted.h"
 
 #include <algorithm>
-#include <optional>
 #include <vector>
 
 namespace hoist {
 
+Lifted::Lifted(const Padded& padded) : held_(padded) {
+  if (padded.varying_.empty()) held_ = Batched{padded.value()};
+}
+
 Lifted Lifted::Null(Form form) {
-  const Lifted all[] = {Uniform(), Batched(), Padded(),
-                        Packed(),  Handles(), InLoop()};
+  const Lifted all[] = {Uniform(), Batched(), Padded(),  Packed(),
+                        Boxed(),   Joined(),  Handles(), InLoop()};
   return all[static_cast<int>(form)];
 }
 
@@ -22,16 +25,26 @@ Lifted Lifted::WithValue(Value value) const {
   return changed;
 }
 
-std::optional<int> Lifted::varying_axis() const {
-  return Visit([](const auto& held) { return held.varying_axis(); });
+std::vector<int> Lifted::varying_axes() const {
+  return Visit([](const auto& held) { return held.varying_axes(); });
 }
 
-Value Lifted::lengths() const {
-  return Is<Packed>() ? As<Packed>().lengths() : As<Padded>().lengths();
+Padded Lifted::Pad(Builder& b) const {
+  if (Is<Packed>()) return As<Packed>().Pad(b);
+  return Is<Padded>() ? As<Padded>() : Padded(value());
 }
 
-Batched Lifted::Regular(Builder& b) const {
-  return Batched{Is<Packed>() ? As<Packed>().Unpack(b) : As<Padded>().Unpad(b)};
+Packed Lifted::Pack(Builder& b) const {
+  return Is<Packed>() ? As<Packed>() : Packed::Of(b, Pad(b));
+}
+
+Value Lifted::lengths(int axis) const {
+  return Is<Packed>() ? As<Packed>().lengths() : As<Padded>().lengths(axis);
+}
+
+Lifted Lifted::Regular(Builder& b, int axis) const {
+  if (Is<Packed>()) return Batched{As<Packed>().Unpack(b)};
+  return As<Padded>().Unpadded(b, axis);
 }
 
 bool Lifted::CanCrossLoop(const TensorType& type) const {

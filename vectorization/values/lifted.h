@@ -3,15 +3,16 @@
 
 #include <concepts>
 #include <cstddef>
-#include <optional>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "absl/types/span.h"
 #include "hoist/vectorization/values/batched.h"
+#include "hoist/vectorization/values/boxed.h"
 #include "hoist/vectorization/values/form.h"
 #include "hoist/vectorization/values/in_loop.h"
+#include "hoist/vectorization/values/joined.h"
 #include "hoist/vectorization/values/packed.h"
 #include "hoist/vectorization/values/padded.h"
 #include "hoist/vectorization/values/uniform.h"
@@ -24,6 +25,8 @@ class Lifted {
   Lifted() = default;
   // NOLINTNEXTLINE(google-explicit-constructor)
   Lifted(std::derived_from<Held> auto held) : held_(held) {}
+  // One that is padded along no axis is batched.
+  Lifted(const Padded& padded);  // NOLINT(google-explicit-constructor)
 
   // With null values.
   static Lifted Null(Form form);
@@ -50,12 +53,16 @@ class Lifted {
   Value value() const;
   Lifted WithValue(Value value) const;
 
-  // The axis of a row along which sizes differ, if there is one.
-  std::optional<int> varying_axis() const;
-  // For such a value: each row's size there; and all as a batched tensor, for
-  // which the graph fails unless the sizes are the same.
-  Value lengths() const;
-  Batched Regular(Builder& b) const;
+  // The axes of a row along which it is padded or packed.
+  std::vector<int> varying_axes() const;
+  bool is_irregular() const { return Is<Padded>() || Is<Packed>(); }
+  // For a tensor that is batched, padded or packed.
+  Padded Pad(Builder& b) const;
+  Packed Pack(Builder& b) const;
+  // Each row's size along an axis that varies.
+  Value lengths(int axis) const;
+  // The same value, for which the graph fails unless those are all the same.
+  Lifted Regular(Builder& b, int axis) const;
 
   // Whether a loop can take or give it. `type` is that of one row.
   bool CanCrossLoop(const TensorType& type) const;
@@ -67,8 +74,8 @@ class Lifted {
 
  private:
   // In the order of Form.
-  std::variant<Uniform, Batched, Padded, Packed, Handles, InLoop> held_ =
-      InLoop();
+  std::variant<Uniform, Batched, Padded, Packed, Boxed, Joined, Handles, InLoop>
+      held_ = InLoop();
 };
 
 // The types of the parts that hold `type` in `form`.

@@ -27,16 +27,42 @@ Packed Packed::OfRows(Builder& b, Value batched) {
           b.Op("FloorDiv", {b.Range(0, total), b.Op("Maximum", {length, 1})})};
 }
 
+Packed Packed::Of(Builder& b, const Padded& padded) {
+  if (padded.varying_axes().empty()) return OfRows(b, padded.value());
+  if (padded.varying_axes() != std::vector{0}) {
+    b.Fail(absl::UnimplementedError(
+        "another axis of its input than the first differs in size between "
+        "rows"));
+  }
+  return OfLengths(b, padded.lengths()).WithValue(padded.Cells(b, 1));
+}
+
+Packed Packed::OfOwners(Builder& b, Value rows, Value owners) {
+  owners = b.Cast(owners, DType::kInt32);
+  return {
+      Value(),
+      b.Op("UnsortedSegmentSum", {b.Op("OnesLike", {owners}), owners, rows}),
+      owners};
+}
+
 bool Packed::HasLengthsOf(const Packed& other) const {
   return ComputeSame(lengths_, other.lengths_);
 }
 
-Value Packed::Starts(Builder& b) const {
-  return b.Op("Cumsum", {lengths_, 0}, {{"exclusive", true}});
+Value Packed::Starts(Builder& b) const { return hoist::Starts(b, lengths_); }
+
+Value Packed::Totals(Builder& b, Value items) const {
+  return b.Op("UnsortedSegmentSum", {items, owners_, b.DimOf(lengths_, 0)});
+}
+
+Packed Packed::Filtered(Builder& b, Value mask) const {
+  const Value kept = Positions(b, mask);
+  return OfOwners(b, b.DimOf(lengths_, 0), b.Gather(owners_, kept))
+      .WithValue(GatherDensely(b, value_, kept));
 }
 
 Value Packed::Spread(Builder& b, Value batched) const {
-  return GatherDensely(b, batched, owners_);
+  return batched.rank() == 0 ? batched : GatherDensely(b, batched, owners_);
 }
 
 Value Packed::Count(Builder& b, Value first, const Operand& stride) const {
@@ -44,9 +70,9 @@ Value Packed::Count(Builder& b, Value first, const Operand& stride) const {
   const Value places = b.Range(0, b.DimOf(owners_, 0));
   Value steps = b.Cast(b.Sub(places, Spread(b, Starts(b))), dtype);
   if (const Value step = b.Constant(stride, dtype); step.type().Int() != 1)
-    steps = b.Mul(steps, step.rank() == 0 ? step : Spread(b, step));
+    steps = b.Mul(steps, Spread(b, step));
   if (first.type().Int() == 0 && first.rank() == 0) return steps;
-  return b.Add(steps, first.rank() == 0 ? first : Spread(b, first));
+  return b.Add(steps, Spread(b, first));
 }
 
 Value Packed::Unpack(Builder& b) const {

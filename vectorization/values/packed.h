@@ -1,11 +1,11 @@
 #ifndef HOIST_VECTORIZATION_VALUES_PACKED_H_
 #define HOIST_VECTORIZATION_VALUES_PACKED_H_
 
-#include <optional>
 #include <vector>
 
 #include "hoist/graph/rewrite/builder.h"
 #include "hoist/vectorization/values/form.h"
+#include "hoist/vectorization/values/padded.h"
 
 namespace hoist {
 
@@ -25,6 +25,15 @@ class Packed : public Held {
   // A batched tensor, whose rows all have one length.
   static Packed OfRows(Builder& b, Value batched);
 
+  // Fails if another axis than the first varies.
+  static Packed Of(Builder& b, const Padded& padded);
+  // Items whose rows are `owners`, which are integers in order.
+  static Packed OfOwners(Builder& b, Value rows, Value owners);
+
+  Padded Pad(Builder& b) const {
+    return Padded::FromItems(b, value_, lengths_);
+  }
+
   Value lengths() const { return lengths_; }
   Value owners() const { return owners_; }
   Packed WithValue(Value value) const { return {value, lengths_, owners_}; }
@@ -34,7 +43,11 @@ class Packed : public Held {
 
   // Where each row's first item is.
   Value Starts(Builder& b) const;
-  // For each item, its row's part of a batched tensor.
+  // The sum of `items` in each row.
+  Value Totals(Builder& b, Value items) const;
+  // Those for which `mask` holds.
+  Packed Filtered(Builder& b, Value mask) const;
+  // For each item, its row's part of a batched tensor. A scalar stands for all.
   Value Spread(Builder& b, Value batched) const;
   // For item j of each row, `first + j * stride`. `first` has a number for each
   // row, or one for all.
@@ -45,9 +58,11 @@ class Packed : public Held {
 
   // What Lifted calls.
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
-  std::optional<int> varying_axis() const { return 0; }
+  std::vector<int> varying_axes() const { return {0}; }
   static std::vector<TensorType> HeldTypes(const TensorType& type, Dim rows);
-  static bool CanCrossLoop(const TensorType&) { return false; }
+  static bool CanCrossLoop(const TensorType& type) {
+    return Padded::CanCrossLoop(type);
+  }
 
  private:
   friend class Lifted;

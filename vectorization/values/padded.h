@@ -1,73 +1,109 @@
 #ifndef HOIST_VECTORIZATION_VALUES_PADDED_H_
 #define HOIST_VECTORIZATION_VALUES_PADDED_H_
 
-#include <optional>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
+#include "absl/types/span.h"
 #include "hoist/graph/rewrite/builder.h"
 #include "hoist/vectorization/values/form.h"
 
 namespace hoist {
 
-// A batched tensor of which each row fills only the start of one axis. A list
+// A batched tensor of which each row fills only the start of some axes. A list
 // is padded along its items: [rows, capacity, ...].
 //
-// The padding may hold anything. So an op fills it first if it could reach a
-// result, make the kernel fail, or turn its gradient of zero into a NaN.
+// Axes are those of a row. A *size* is in int32: a vector of each row's length,
+// or a scalar where all rows have the same.
+//
+// The padding may hold anything, and the gradient that reaches it is zero. So
+// an op fills it first if it could reach a result, make the kernel fail, or
+// turn that zero into a NaN.
 class Padded : public Held {
  public:
+  // An axis of a tensor, and what inference knows of its size.
+  struct Side {
+    Padded* tensor;
+    int axis;
+    Dim size;
+  };
+
   Padded() = default;
-  // `lengths` has each row's size, as int32, along `axis` of the row.
-  Padded(Value value, Value lengths, int axis = 0)
-      : Held(value), lengths_(lengths), axis_(axis) {}
+  // Along no axis.
+  explicit Padded(Value batched) : Held(batched), varying_() {}
+  Padded(Value value, Value size, int axis = 0);
 
   // `items` holds those of all rows, one row after the other.
   static Padded FromItems(Builder& b, Value items, Value lengths);
+  // The same for rows whose first axes have `sizes`, and lie flat along axis 0
+  // of `cells`.
+  static Padded FromCells(Batch batch, Value cells,
+                          absl::Span<const Value> sizes);
 
-  // Gives all one capacity. The graph fails unless they have the same lengths.
-  static void Agree(Builder& b, const std::vector<Padded*>& operands);
+  // Gives all one size, which it returns, and one capacity. The graph fails
+  // unless they have the same lengths.
+  static Value Agree(Builder& b, absl::Span<const Side> sides);
 
-  Value lengths() const { return lengths_; }
-  int axis() const { return axis_; }
-  Padded WithValue(Value value) const { return {value, lengths_, axis_}; }
-  Padded WithLengths(Value lengths) const { return {value_, lengths, axis_}; }
+  // Null unless it is padded along `axis`.
+  Value lengths(int axis = 0) const;
+  bool Varies(int axis) const;
+  Value Size(Builder& b, int axis) const;
+  // How long the axis is with its padding.
+  Value Capacity(Builder& b, int axis = 0) const {
+    return b.DimOf(value_, axis + 1);
+  }
+  // The shape of each row, as a matrix.
+  Value Shapes(Builder& b) const;
 
-  // Whether the two are certain to have the same lengths.
-  bool HasLengthsOf(const Padded& other) const;
-
-  // The size of the padded axis.
-  Value Capacity(Builder& b) const { return b.DimOf(value_, axis_ + 1); }
+  Padded WithValue(Value value) const;
+  // A scalar `size` must be the capacity.
+  Padded WithSize(int axis, Value size) const;
+  Padded WithoutAxis(int axis) const;
+  // Adds the lengths of `source`, each at `place` of its axis unless that is
+  // negative.
+  Padded WithLengthsOf(const Padded& source,
+                       absl::FunctionRef<int(int)> place) const;
 
   // Whether each position holds data, in a shape that broadcasts to the
-  // value's.
+  // value's. The first needs some axis to vary.
   Value Occupied(Builder& b) const;
+  Value Occupied(Builder& b, int axis) const;
+  // `x`, which is [rows or 1, n], in a shape that has n along `axis`.
+  Value Along(Builder& b, Value x, int axis) const;
 
   // The value with the scalar `filler` for all its padding.
   Value Filled(Builder& b, const Operand& filler) const {
-    return b.Select(Occupied(b), value_, filler);
+    return varying_.empty() ? value_ : b.Select(Occupied(b), value_, filler);
   }
 
   // Without the padding that no row needs.
   Padded Trimmed(Builder& b) const;
+  // With at most, and at least, that capacity.
+  Padded CutTo(Builder& b, int axis, Value capacity) const;
+  Padded GrownTo(Builder& b, int axis, Value capacity) const;
+  // The graph fails if the rows differ in size along `axis`.
+  Padded Unpadded(Builder& b, int axis) const;
 
-  // As a batched tensor. The graph fails if the rows differ in size.
-  Value Unpad(Builder& b) const;
+  // The inverse of FromCells(), for that many axes. No later one may vary.
+  Value Cells(Builder& b, int axes) const;
 
-  // A tensor of `lengths` whose item j in each row is the one of this at
-  // `position(j)`. There j is a vector, and the result broadcasts against
-  // [rows, 1].
-  Padded Rearranged(Batch batch, Value lengths,
+  // A tensor of `size` along `axis`, whose item j in each row is the one of
+  // this at `position(j)`. There j is a vector, and the result broadcasts
+  // against [rows, 1].
+  Padded Rearranged(Batch batch, int axis, Value size,
                     absl::FunctionRef<Value(Value)> position) const;
   // Where the items of that tensor are, as [rows, capacity].
-  Value Positions(Batch batch, Value lengths,
+  Value Positions(Batch batch, int axis, Value size,
                   absl::FunctionRef<Value(Value)> position) const;
 
-  // What Lifted and Batch call. All but Take() are for lists only.
+  // What Lifted and Batch call. The static ones and Put() are for lists only.
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
-  std::optional<int> varying_axis() const { return axis_; }
+  std::vector<int> varying_axes() const;
   static std::vector<TensorType> HeldTypes(const TensorType& type, Dim rows);
-  static bool CanCrossLoop(const TensorType&) { return false; }
+  static bool CanCrossLoop(const TensorType& type) {
+    return !IsHandle(type.dtype) && type.shape.has_rank();
+  }
   static Padded Zeros(Batch& batch, const TensorType& type);
   static Padded Stitch(Batch& batch, const std::vector<Value>& indices,
                        const std::vector<Padded>& parts);
@@ -77,16 +113,19 @@ class Padded : public Held {
  private:
   friend class Lifted;
 
+  struct Varying {
+    int axis = 0;
+    Value lengths;
+  };
+
   template <typename Visit>
   void ForEachPart(Visit visit) {
     visit(value_);
-    visit(lengths_);
+    for (Varying& varying : varying_) visit(varying.lengths);
   }
 
-  Padded CutTo(Builder& b, Value capacity) const;
-
-  Value lengths_;
-  int axis_ = 0;
+  // In order of axis.
+  absl::InlinedVector<Varying, 1> varying_ = {Varying()};
 };
 
 }  // namespace hoist

@@ -46,14 +46,26 @@ Value Overwrite(Builder& b, Value target, Value places, Value items) {
   return b.Op("TensorScatterUpdate", {target, places, items});
 }
 
-Value Grow(Builder& b, Value items, Value capacity) {
+Value Grow(Builder& b, Value items, Value capacity, int axis) {
   const Value missing =
-      b.Op("Maximum", {b.Sub(capacity, b.DimOf(items, 1)), 0});
+      b.Op("Maximum", {b.Sub(capacity, b.DimOf(items, axis)), 0});
   if (missing.type().Int() == 0) return items;
-  const Value zeros =
-      b.Zeros(b.Vector({b.DimOf(items, 0), missing, b.DimsOf(items, 2)}),
-              items.dtype());
-  return b.Op("ConcatV2", {items, zeros, 1});
+  const Value zeros = b.Zeros(
+      b.Vector({b.DimsOf(items, 0, axis), missing, b.DimsOf(items, axis + 1)}),
+      items.dtype());
+  return b.Op("ConcatV2", {items, zeros, axis});
+}
+
+Value Starts(Builder& b, Value lengths) {
+  return b.Op("Cumsum", {lengths, 0}, {{"exclusive", true}});
+}
+
+Value Splits(Builder& b, Value lengths) {
+  return Starts(b, b.Op("ConcatV2", {lengths, {0}, 0}));
+}
+
+Value Differences(Builder& b, Value splits) {
+  return b.Sub(b.Subvector(splits, 1), b.Subvector(splits, 0, -1));
 }
 
 Value Positions(Builder& b, Value mask) {
@@ -61,6 +73,7 @@ Value Positions(Builder& b, Value mask) {
 }
 
 Value Longest(Builder& b, Value lengths) {
+  if (lengths.rank() == 0) return lengths;
   return b.Op("Maximum", {b.Op("Max", {lengths, 0}), 0});
 }
 

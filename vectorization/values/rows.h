@@ -24,13 +24,23 @@ Value PutRows(Builder& b, Value x, Value indices, Value rows);
 // A TensorScatterUpdate that also takes items with no elements.
 Value Overwrite(Builder& b, Value target, Value places, Value items);
 
-// Adds zeros to axis 1 of `items` until it is at least `capacity` long.
-Value Grow(Builder& b, Value items, Value capacity);
+// Adds zeros to an axis of `items` until it is at least `capacity` long.
+Value Grow(Builder& b, Value items, Value capacity, int axis = 1);
+
+// A number for each row, or one for all, so that it broadcasts to [rows, n].
+inline Value Column(Builder& b, Value x) { return b.ExpandDims(x, -1); }
+
+// Where runs of those lengths start if they lie end to end; and the same with
+// the end of the last.
+Value Starts(Builder& b, Value lengths);
+Value Splits(Builder& b, Value lengths);
+// The lengths between `splits`.
+Value Differences(Builder& b, Value splits);
 
 // The positions at which `mask` holds, in int32.
 Value Positions(Builder& b, Value mask);
 
-// The largest of `lengths`, or 0 if there are none.
+// The largest of `lengths`, or 0 if there are none. A scalar stands for all.
 Value Longest(Builder& b, Value lengths);
 
 // What all `lengths` are, or 0 if there are none. The graph fails if they

@@ -1,7 +1,6 @@
 #include "hoist/vectorization/values/size_table.h"
 
 #include <algorithm>
-#include <optional>
 #include <vector>
 
 namespace hoist {
@@ -15,16 +14,16 @@ Value FailForShape(Builder& b) {
 }  // namespace
 
 void SizeTable::Add(const TensorType& type, const Lifted& lifted) {
-  if (lifted.Is<InLoop>() || IsHandle(type.dtype)) return;
+  if (lifted.Is<InLoop>() || lifted.Is<Boxed>() || IsHandle(type.dtype)) return;
   const int first = lifted.Is<Uniform>() || lifted.Is<Packed>() ? 0 : 1;
   const auto add = [&](Dim size, int axis) {
     if (size.is_symbol())
       sources_.try_emplace(size, Source{lifted.value(), first + axis});
   };
-  const std::optional<int> varying = lifted.varying_axis();
-  if (!varying) add(type.shape.symbol(), 0);
+  const std::vector<int> varying = lifted.varying_axes();
+  if (varying.empty()) add(type.shape.symbol(), 0);
   for (int axis = 0; axis < type.shape.rank(); ++axis) {
-    if (axis != varying) add(type.shape.dim(axis), axis);
+    if (std::ranges::count(varying, axis) == 0) add(type.shape.dim(axis), axis);
   }
 }
 

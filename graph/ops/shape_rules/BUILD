@@ -4,8 +4,9 @@ load("//tools/build_defs:cc.bzl", "hoist_room")
 hoist_room(
     name = "shape_rules",
     visibility = [
-        "//converters/padded:__pkg__",
+        "//converters:__subpackages__",
         "//graph/analysis:__pkg__",
+        "//vectorization/engine:__pkg__",
     ],
     deps = [
         "//graph/ir",

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdint>
 
 #include "hoist/graph/ops/shape_rules/rules.h"
@@ -42,6 +43,25 @@ void EncodePng(ShapeContext& c) {
   if (c.In(0).rank() >= 3) c.Set(Subrange(c.In(0).dims(), 0, -3));
 }
 
+void Suppression(ShapeContext& c) {
+  c.SetAll(Shape::Vector(c.Attr<bool>("pad_to_max_output_size") ? c.Element(2)
+                                                                : Dim()));
+  if (c.num_outputs() > 1) c.Set(c.num_outputs() - 1, Shape::Scalar());
+}
+
+void CombinedSuppression(ShapeContext& c) {
+  const Dim images = c.In(1).dim(0);
+  const Dim of_classes = c.Element(2) * c.In(1).dim(2);
+  Dim boxes = c.Element(3);
+  if (c.Attr<bool>("pad_per_class"))
+    boxes = boxes.known() && of_classes.known()
+                ? std::min(boxes.value(), of_classes.value())
+                : Dim();
+  c.SetAll(Shape(Dims{images, boxes}));
+  c.Set(0, Shape(Dims{images, boxes, 4}));
+  c.Set(3, Shape::Vector(images));
+}
+
 }  // namespace
 
 void AddImageRules(ShapeRules& rules) {
@@ -66,6 +86,11 @@ void AddImageRules(ShapeRules& rules) {
             [](ShapeContext& c) { c.Set(Dims{Dim(), Dim(), Dim(), 3}); });
   rules.Add("DecodeImage", DecodeImage);
   rules.Add("ExtractJpegShape", [](ShapeContext& c) { c.Set(Dims{3}); });
+  rules.Add({"NonMaxSuppression", "NonMaxSuppressionV2", "NonMaxSuppressionV3",
+             "NonMaxSuppressionV4", "NonMaxSuppressionV5",
+             "NonMaxSuppressionWithOverlaps"},
+            Suppression);
+  rules.Add("CombinedNonMaxSuppression", CombinedSuppression);
   rules.Add("EncodePng", EncodePng);
 }
 

@@ -15,6 +15,7 @@ namespace {
 ShapeRules AllRules() {
   ShapeRules rules;
   AddPointwiseRules(rules);
+  AddCompositeRules(rules);
   AddHandleRules(rules);
   AddLayoutRules(rules);
   AddMatMulRules(rules);

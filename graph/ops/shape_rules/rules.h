@@ -97,6 +97,7 @@ Dims Subrange(const Dims& dims, int begin,
               std::optional<int> end = std::nullopt);
 Dims Concatenate(std::initializer_list<Dims> parts);
 
+void AddCompositeRules(ShapeRules& rules);
 void AddHandleRules(ShapeRules& rules);
 void AddLayoutRules(ShapeRules& rules);
 void AddMatMulRules(ShapeRules& rules);

@@ -221,6 +221,7 @@ void AddSlicingRules(ShapeRules& rules) {
   rules.Add("GatherNd", GatherNd);
   rules.Add("Where", Where);
   rules.Add({"Unique", "UniqueWithCounts"}, Unique);
+  rules.Add("ListDiff", [](ShapeContext& c) { c.SetAll(Shape::OfRank(1)); });
   rules.Add("DynamicPartition", DynamicPartition);
   rules.Add("ScatterNd", [](ShapeContext& c) { c.Set(c.ShapeFrom(2)); });
   rules.Add("UnravelIndex", UnravelIndex);

@@ -26,6 +26,21 @@ void ParseExample(ShapeContext& c) {
   int output = 3 * sparse;
   for (const Shape& shape : c.Attr<std::vector<Shape>>("dense_shapes"))
     c.Set(output++, Extended(c.In(0), shape));
+  // Ragged features follow: their values, and then their splits.
+  const int ragged = (c.num_outputs() - output) / 2;
+  for (int i = 0; i < ragged; ++i) {
+    c.Set(output + i, Shape::OfRank(1));
+    c.Set(output + ragged + i, Shape::Vector(c.In(0).dim(0) + 1));
+  }
+  if (!c.In(0).has_rank()) return;
+  for (int i = 0; i < sparse; ++i) {
+    const int rank = c.In(0).rank() + 1;
+    c.Set(i, Shape(Dims{Dim(), rank}));
+    c.Set(sparse + i, Shape::OfRank(1));
+    TensorType shape{DType::kInt64, Shape::Vector(rank)};
+    SetElements(shape, Concatenate({c.In(0).dims(), {Dim()}}));
+    c.SetType(2 * sparse + i, shape);
+  }
 }
 
 void Fingerprint(ShapeContext& c) {
@@ -51,8 +66,7 @@ void UnicodeDecode(ShapeContext& c) {
 void LookupTableFind(ShapeContext& c) {
   const Shape& keys = c.In(1);
   if (keys.rank() == 0) c.Set(c.In(2));
-  if (keys.rank() == 1 && keys.dim(0).value() > 1 && c.In(2).rank() == 0)
-    c.Set(keys);
+  if (keys.rank() == 1 && keys.dim(0) != 1 && c.In(2).rank() == 0) c.Set(keys);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace {
 absl::Status ConvertRegion(const compiler::Region& region, Lifting& c) {
   std::vector<Value> inputs;
   for (int i = 0; i < c.num_inputs(); ++i) {
-    if (c.input(i).varying_axis()) return c.Decline("its rows differ in size");
+    if (c.input(i).is_irregular()) return c.Decline("its rows differ in size");
     inputs.push_back(region.varies[i] ? c.Batched(i) : c.Uniform(i));
   }
   c.risks() = {.with_idle_rows = true, .with_only_idle_rows = true};

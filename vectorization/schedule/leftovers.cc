@@ -1,0 +1,61 @@
+#include "hoist/vectorization/schedule/leftovers.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "hoist/graph/ops/traits.h"
+#include "hoist/vectorization/schedule/lengths.h"
+
+namespace hoist {
+namespace {
+
+using Place = Outcome::Place;
+
+// In the loop, the gradient of each row's run would be as large as the table.
+bool TakesRunOfTable(const Trial& trial, Node& node) {
+  return node.Is("Slice") && IsInexact(node.inputs[0].dtype()) &&
+         trial[node.inputs[0]].form == Form::kUniform &&
+         trial[node.output(0)].form == Form::kPacked;
+}
+
+}  // namespace
+
+std::vector<const Node*> NotWorthCrossing(
+    const CostModel& costs, const Trial& trial, const Region& region,
+    absl::FunctionRef<bool(const Amount&)> is_bulky) {
+  const Measure measure(TypesOf(trial.source().parameters));
+  const std::optional<double> most = MostItems(trial, region);
+  const bool has_bound = most > 0;
+  const double items = has_bound ? *most : costs.usual_size();
+  std::vector<const Node*> outside;
+  absl::flat_hash_set<Value> crossing;
+  int hoisted = 0;
+  double bytes = 0;
+  bool is_safe = true;
+  for (Node* member : region.members) {
+    const Outcome& outcome = trial[member];
+    for (const Value input : member->inputs) {
+      if (trial[input].varies() && trial[input.node()].place != outcome.place &&
+          crossing.insert(input).second)
+        bytes += measure.Bytes(input.type()).At(items);
+    }
+    if (!trial.IsConvertedWithOwnSizes(*member) ||
+        TakesRunOfTable(trial, *member))
+      continue;
+    outside.push_back(member);
+    if (outcome.place == Place::kHoisted &&
+        !TraitsOf(*member).Has(OpRole::kDoesNoWork))
+      ++hoisted;
+    // Nothing here guards against one very long row.
+    is_safe &=
+        (has_bound || !outcome.pads) && !is_bulky(outcome.scratch.At(items));
+  }
+  if (is_safe &&
+      costs.CrossesLoop(hoisted, static_cast<int>(crossing.size()), bytes))
+    return {};
+  return outside;
+}
+
+}  // namespace hoist
