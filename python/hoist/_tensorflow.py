@@ -325,10 +325,15 @@ def record(name: str, outputs: list[Any], inputs: list[Any], backward: Callable[
     pywrap_tfe.TFE_Py_TapeSetRecordOperation(name, outputs, inputs, backward, None)
 
 
-def to_tensors(value: Any, batched: bool) -> list[Any]:
+def to_tensors(value: Any, batched: bool, spec: Any = None) -> list[Any]:
     """The tensors that hold `value`, with its rows along axis 0 if it is `batched`."""
-    spec = tf.type_spec_from_value(value)
+    spec = spec or tf.type_spec_from_value(value)
     return list(spec._to_batched_tensor_list(value) if batched else spec._to_tensor_list(value))
+
+
+def tensor_specs(spec: Any) -> list[Any]:
+    """Of the tensors that hold a value of `spec`."""
+    return list(spec._flat_tensor_specs)
 
 
 def from_tensors(spec: Any, tensors: list[Any]) -> Any:

@@ -6,6 +6,7 @@
 #include "hoist/python/native/bindings.h"
 #include "hoist/python/native/containers.h"
 #include "nanobind/nanobind.h"
+#include "hoist/python/native/composites.h"
 
 namespace hoist::python {
 namespace {
@@ -17,52 +18,57 @@ template <typename... Arguments>
   throw nb::python_error();
 }
 
-void AppendLeaves(nb::handle structure, nb::list& leaves) {
+void AppendLeaves(nb::handle structure, const Composites& composites,
+                  nb::list& leaves) {
   const Kind kind = KindOf(structure);
-  if (kind == Kind::kLeaf) {
-    if (PyList_Append(leaves.ptr(), structure.ptr()) != 0)
-      throw nb::python_error();
-    return;
+  if (kind != Kind::kLeaf) {
+    const Container container(structure, kind);
+    for (size_t i = 0; i < container.size(); ++i)
+      AppendLeaves(container[i], composites, leaves);
+  } else if (composites.Includes(structure)) {
+    AppendLeaves(composites.PartsOf(structure), composites, leaves);
+  } else if (PyList_Append(leaves.ptr(), structure.ptr()) != 0) {
+    throw nb::python_error();
   }
-  const Container container(structure, kind);
-  for (size_t i = 0; i < container.size(); ++i)
-    AppendLeaves(container[i], leaves);
 }
 
-nb::list Flatten(nb::handle structure) {
+nb::list Flatten(nb::handle structure, bool expand_composites) {
   nb::list leaves;
-  AppendLeaves(structure, leaves);
+  AppendLeaves(structure, Composites(expand_composites), leaves);
   return leaves;
 }
 
 // Builds a structure like `model`, in which each leaf is the next that `take`
 // gives.
 template <typename Take>
-nb::object Pack(nb::handle model, Take& take) {
+nb::object Pack(nb::handle model, const Composites& composites, Take& take) {
   const Kind kind = KindOf(model);
-  if (kind == Kind::kLeaf) return take();
+  if (kind == Kind::kLeaf) {
+    if (!composites.Includes(model)) return take();
+    return composites.Rebuild(model, Pack(composites.PartsOf(model), composites, take));
+  }
   const Container container(model, kind);
   nb::list children;
   for (size_t i = 0; i < container.size(); ++i)
-    children.append(Pack(container[i], take));
+    children.append(Pack(container[i], composites, take));
   return container.Rebuild(std::move(children));
 }
 
-nb::object PackSequenceAs(nb::handle structure, nb::handle flat_sequence) {
+nb::object PackSequenceAs(nb::handle structure, nb::handle flat_sequence, bool expand_composites) {
   if (KindOf(flat_sequence) == Kind::kLeaf)
     Raise(PyExc_TypeError, "The leaves must be given as a sequence, not as {}.",
           flat_sequence.type());
   const nb::tuple leaves(flat_sequence);
   const auto mismatch = [&] {
     Raise(PyExc_ValueError, "The structure has {} leaves, but {} were given.",
-          Flatten(structure).size(), leaves.size());
+          Flatten(structure, expand_composites).size(), leaves.size());
   };
   size_t next = 0;
   auto take = [&] {
     if (next == leaves.size()) mismatch();
     return nb::borrow(PyTuple_GET_ITEM(leaves.ptr(), next++));
   };
-  nb::object packed = Pack(structure, take);
+  nb::object packed = Pack(structure, Composites(expand_composites), take);
   if (next != leaves.size()) mismatch();
   return packed;
 }
@@ -81,10 +87,15 @@ bool HaveSameType(nb::handle a, Kind a_kind, nb::handle b, Kind b_kind) {
          (IsMapping(a_kind) && IsMapping(b_kind));
 }
 
-void AssertSameStructure(nb::handle a, nb::handle b, bool check_types) {
+void Compare(nb::handle a, nb::handle b, bool check_types, const Composites& composites) {
   const Kind a_kind = KindOf(a);
   const Kind b_kind = KindOf(b);
-  if (a_kind == Kind::kLeaf && b_kind == Kind::kLeaf) return;
+  if (a_kind == Kind::kLeaf && b_kind == Kind::kLeaf) {
+    if (!composites.Includes(a) && !composites.Includes(b)) return;
+    if (!composites.Includes(a) || !composites.Includes(b) || !composites.AreAlike(a, b))
+      Raise(PyExc_ValueError, "The structures differ: {!r} and {!r} are not of one kind.", a, b);
+    return Compare(composites.PartsOf(a), composites.PartsOf(b), check_types, composites);
+  }
   if (a_kind == Kind::kLeaf || b_kind == Kind::kLeaf)
     Raise(PyExc_ValueError,
           "The structures differ: only one of {!r} and {!r} is nested.", a, b);
@@ -102,10 +113,15 @@ void AssertSameStructure(nb::handle a, nb::handle b, bool check_types) {
           first.context(), second.context());
   }
   for (size_t i = 0; i < first.size() && i < second.size(); ++i)
-    AssertSameStructure(first[i], second[i], check_types);
+    Compare(first[i], second[i], check_types, composites);
   if (first.size() != second.size())
     Raise(PyExc_ValueError,
           "The structures differ: {!r} and {!r} are not equally long.", a, b);
+}
+
+void AssertSameStructure(nb::handle a, nb::handle b, bool check_types,
+                         bool expand_composites) {
+  Compare(a, b, check_types, Composites(expand_composites));
 }
 
 nb::object MapStructure(nb::handle function, const nb::args& structures,
@@ -114,31 +130,38 @@ nb::object MapStructure(nb::handle function, const nb::args& structures,
     Raise(PyExc_TypeError, "{!r} is not callable.", function);
   if (structures.empty())
     Raise(PyExc_ValueError, "At least one structure is needed.");
-  const bool has_option = options.contains("check_types");
-  if (options.size() > (has_option ? 1 : 0))
+  size_t unknown = options.size();
+  const auto option = [&](const char* name, bool otherwise) {
+    if (unknown == 0 || !options.contains(name)) return otherwise;
+    --unknown;
+    return static_cast<bool>(nb::bool_(options[name]));
+  };
+  const bool check_types = option("check_types", true);
+  const bool expands = option("expand_composites", false);
+  if (unknown > 0)
     Raise(PyExc_ValueError,
-          "The only option is check_types, but {} were given.", options.keys());
-  const bool check_types = !has_option || nb::bool_(options["check_types"]);
+          "The options are check_types and expand_composites, but {} were given.",
+          options.keys());
 
   nb::list columns;
   for (const nb::handle structure : structures) {
     if (!columns.empty())
-      AssertSameStructure(structures[0], structure, check_types);
-    columns.append(Flatten(structure));
+      AssertSameStructure(structures[0], structure, check_types, expands);
+    columns.append(Flatten(structure, expands));
   }
   return PackSequenceAs(structures[0],
                         nb::list(nb::handle(reinterpret_cast<PyObject*>(
-                            &PyMap_Type))(function, *columns)));
+                            &PyMap_Type))(function, *columns)), expands);
 }
 
 }  // namespace
 
 void BindNest(nb::module_& module) {
-  module.def("flatten", Flatten, nb::arg("structure").none(),
+  module.def("flatten", Flatten, nb::arg("structure").none(), nb::arg("expand_composites") = false,
              "The leaves of `structure`, as a list. Those of a mapping are in "
              "the order of its keys.");
   module.def("pack_sequence_as", PackSequenceAs, nb::arg("structure").none(),
-             nb::arg("flat_sequence").none(),
+             nb::arg("flat_sequence").none(), nb::arg("expand_composites") = false,
              "A structure like `structure`, with the given leaves.");
   module.def("map_structure", MapStructure, nb::arg("func").none(),
              nb::arg("structure"), nb::arg("options"),
@@ -146,7 +169,7 @@ void BindNest(nb::module_& module) {
              "results like the first structure.");
   module.def("assert_same_structure", AssertSameStructure,
              nb::arg("nest1").none(), nb::arg("nest2").none(),
-             nb::arg("check_types") = true,
+             nb::arg("check_types") = true, nb::arg("expand_composites") = false,
              "Raises ValueError if the structures differ, and TypeError if "
              "their containers do.");
   module.def(

@@ -12,9 +12,19 @@ filegroup(
 # In parts of about equal time.
 python_tests(
     name = "control_flow_test",
+    folders = ["control_flow"],
+)
+
+python_tests(
+    name = "padded_test",
+    folders = ["padded"],
+)
+
+python_tests(
+    name = "packed_test",
     folders = [
-        "control_flow",
-        "padded",
+        "packed",
+        "sparse",
     ],
 )
 
@@ -36,6 +46,8 @@ python_tests(
         "linalg",
         "math",
         "nn",
+        "packed",
         "padded",
+        "sparse",
     ],
 )

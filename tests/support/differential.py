@@ -46,6 +46,8 @@ class Case:
     skips: tuple = ()
     # The kind of loop: a key of running.FORMS.
     form: str = "map_defun"
+    # For the command.
+    flags: tuple = ()
 
 
 def body(name, function, *inputs, **options):
@@ -232,9 +234,9 @@ def check(case):
     with tf.Graph().as_default() as original:
         for variant in variants:
             add_loop(case, variant)
-    rewritten, summary = tool.optimize(original.as_graph_def())
+    rewritten, summary = tool.optimize(original.as_graph_def(), *case.flags)
     _check_summary(case, variants, rewritten, summary)
-    assert tool.optimize(rewritten)[0] == rewritten, "a second run changes the graph"
+    assert tool.optimize(rewritten, *case.flags)[0] == rewritten, "a second run changes the graph"
 
     graph = running.load(rewritten)
     for y in (y for variant in variants for y in variant.outputs):

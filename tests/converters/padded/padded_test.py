@@ -4,28 +4,8 @@ import numpy as np
 import tensorflow as tf
 
 from tests.support.differential import as_test, body
-from tests.support.inputs import Batched, Uniform, between, floats, ints, rows
-
-N = Batched(rows(2, 0, 4))
-SOME = Batched(rows(2, 1, 4))
-
-
-def poisoned(*shape):
-    """Has NaNs past each row's N."""
-    x = between(0.5, 2, *shape)
-    x[0, 2:] = x[1] = np.nan
-    return Batched(x)
-
-
-def case(name, function, *inputs, **options):
-    return body(name, function, *inputs, **{"needs": "batch", **options})
-
-
-def ramp(x):
-    """A sum that tells the order of its terms."""
-    weights = tf.cast(tf.range(tf.size(x)) + 1, x.dtype)
-    return tf.reduce_sum(tf.reshape(x, [-1]) * weights)
-
+from tests.support.inputs import Batched, Uniform, floats, ints, rows
+from tests.support.own_sizes import SOME, N, case, poisoned, ramp
 
 def stitched(x):
     side = tf.cast(x > 0, tf.int32)
@@ -210,8 +190,14 @@ CASES = [
         floats(4),
         N,
     ),
-    body("sorted", lambda x, n: ramp(tf.sort(x[:n])), floats(4), N, stays="differs between rows"),
-    body("two_axes", lambda x, n: tf.reduce_sum(x[:n, :n]), floats(4, 4), N, stays="between rows"),
+    body(
+        "spectrum",
+        lambda x, n: ramp(tf.abs(tf.signal.fft(tf.complex(x[:n], 0.0)))),
+        floats(4),
+        SOME,
+        stays="item by item",
+        gradients=False,
+    ),
     case("shared_size", lambda x, n: tf.reduce_sum(x[:n]), floats(4), Uniform(2), needs="none"),
 ]
 test_case = as_test(CASES)
