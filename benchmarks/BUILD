@@ -6,8 +6,10 @@ load("//tools/build_defs:python.bzl", "python_program")
     src = name + ".py",
     data = [
         "costly_bodies.py",
+        "costs.py",
         "dialects.py",
         "fields.py",
+        "irregular_bodies.py",
         "large_graphs.py",
         "timing.py",
         "workloads.py",
@@ -23,6 +25,7 @@ load("//tools/build_defs:python.bzl", "python_program")
 ) for name in [
     "costs",
     "graphs",
+    "irregular",
     "optimizer",
     "python_calls",
     "rates",

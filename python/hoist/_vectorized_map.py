@@ -184,7 +184,9 @@ def vectorized_map(
     outputs, _ = _tensorflow.call(batched, tensors + batched.captured_inputs)
     if not ragged:
         outputs = [
-            _dense_if_even(y) if isinstance(y, tf.RaggedTensor) and isinstance(row, tf.Tensor) else y
+            _dense_if_even(y)
+            if isinstance(y, tf.RaggedTensor) and isinstance(row, tf.Tensor)
+            else y
             for y, row in zip(outputs, leaves, strict=True)
         ]
     return nest.pack_sequence_as(results, outputs)

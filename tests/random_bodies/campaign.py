@@ -8,7 +8,7 @@ import multiprocessing
 import os
 import sys
 
-from tests.random_bodies import compare, generator
+from tests.random_bodies import compare, generator, irregular
 
 SECONDS_FOR_A_BODY = 120
 # TensorFlow keeps something of every graph, and slows down.
@@ -19,7 +19,8 @@ def _work(seeds, pipe):
     gc.disable()
     for seed in seeds:
         try:
-            pipe.send(compare.compare(seed, on_step=pipe.send))
+            is_irregular = seed >= irregular.FIRST_SEED
+            pipe.send(irregular.compare(seed) if is_irregular else compare.compare(seed, pipe.send))
         except Exception as error:
             text = " ".join(str(error).split())
             print(

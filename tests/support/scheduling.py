@@ -57,6 +57,14 @@ class Map:
     def run(self, *arrays):
         return self._run("rewritten", arrays)
 
+    def has_gradients(self, *arrays):
+        """Whether those of the original can be computed."""
+        try:
+            self._run("original", arrays, gradients=True)
+        except (LookupError, tf.errors.OpError):
+            return False
+        return True
+
     def assert_agrees(self, *arrays, gradients=True):
         results = (self._run(side, arrays, gradients) for side in ("rewritten", "original"))
         for i, (got, want) in enumerate(zip(*results, strict=True)):

@@ -56,7 +56,9 @@ BY_SORTED_IDS = {
         )
         for name in ("sum", "mean", "sqrt_n")
     },
-    "sparse_counted": lambda x, ids, n: tf.sparse.segment_sum(x, ids[: n + 1], ids[: n + 1], num_segments=n + 2),
+    "sparse_counted": lambda x, ids, n: tf.sparse.segment_sum(
+        x, ids[: n + 1], ids[: n + 1], num_segments=n + 2
+    ),
 }
 
 
@@ -78,7 +80,9 @@ OF_PACKED = {
     "einsum": lambda x: tf.einsum("ni,ij->nj", x, tf.ones([2, 3])),
     "gather": lambda x: tf.gather(x, tf.range(tf.shape(x)[0]) // 2),
     "gather_nd": lambda x: tf.gather_nd(x, tf.where(x > 0)),
-    "clip": lambda x: raw.ClipByValue(t=x, clip_value_min=-0.5, clip_value_max=tf.reduce_sum(x * x)),
+    "clip": lambda x: raw.ClipByValue(
+        t=x, clip_value_min=-0.5, clip_value_max=tf.reduce_sum(x * x)
+    ),
     "top_of_each": lambda x: tf.math.top_k(x, 1),
     "spectra": lambda x: tf.abs(tf.signal.rfft(x)),
     "crops": lambda x: tf.image.crop_and_resize(
@@ -111,7 +115,9 @@ CASES = [
     case("long", lambda x: digest(tf.unique(x)), ints(0, 50, 200), needs="rank", skips=("none",)),
     *digested(BY_IDS, floats(4, 2), IDS, N),
     *digested(BY_SORTED_IDS, floats(4, 2), SORTED, N),
-    *digested({"shared_data": BY_SORTED_IDS["sparse_counted"]}, Uniform(floats(4, 2)[0]), SORTED, N),
+    *digested(
+        {"shared_data": BY_SORTED_IDS["sparse_counted"]}, Uniform(floats(4, 2)[0]), SORTED, N
+    ),
     *digested(
         {k: lambda x, n, f=f: f(packed(x, n)) for k, f in OF_PACKED.items()}, floats(4, 2), N
     ),

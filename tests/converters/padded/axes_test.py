@@ -103,7 +103,9 @@ OF_TWO_LISTS = {
     "sequence_mask": lambda x, n, m: tf.sequence_mask(tf.range(n), m),
     "own_margins": lambda x, n, m: tf.pad(x, [[n, m], [m, 0]]),
     "grid_of_indices": lambda x, n, m: tf.gather(x[: n * m], tf.zeros([n, m], tf.int32)),
-    "pairs_of_indices": lambda x, n, m: tf.gather(tf.gather(x, tf.range(n + 1) % 4), tf.zeros([m], tf.int32), axis=1),
+    "pairs_of_indices": lambda x, n, m: tf.gather(
+        tf.gather(x, tf.range(n + 1) % 4), tf.zeros([m], tf.int32), axis=1
+    ),
     "scatter_into": lambda x, n, m: tf.scatter_nd(tf.range(n)[:, None], x[:n], [n + m, 2]),
     "own_reshape": lambda x, n, m: tf.reshape(x, [n // 2 + 2 - n // 4 * 2 - n // 2 % 2, -1]),
 }

@@ -47,7 +47,9 @@ FUNCTIONS = {
 
 CASES = [
     *digested(FUNCTIONS, floats(4, 2), N, M, form="map_fn"),
-    *digested({f"some_{k}": f for k, f in FUNCTIONS.items()}, floats(4, 2), SOME, M, gradients=False),
+    *digested(
+        {f"some_{k}": f for k, f in FUNCTIONS.items()}, floats(4, 2), SOME, M, gradients=False
+    ),
     *digested(
         {"together": lambda x, n, cuts: tf.cond(cuts, lambda: x[:n], lambda: x)},
         floats(4, 2),

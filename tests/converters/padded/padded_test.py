@@ -7,6 +7,7 @@ from tests.support.differential import as_test, body
 from tests.support.inputs import Batched, Uniform, floats, ints, rows
 from tests.support.own_sizes import SOME, N, case, poisoned, ramp
 
+
 def stitched(x):
     side = tf.cast(x > 0, tf.int32)
     low, high = tf.dynamic_partition(x, side, 2)

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from tests.support import tool
 from tests.support.differential import as_test, op
-from tests.support.inputs import Batched, Constant, Uniform, between, rows
+from tests.support.inputs import Constant, Uniform, between
 from tests.support.own_sizes import N, digested
 from tests.support.scheduling import Map
 
@@ -87,11 +86,15 @@ test_case = as_test(CASES)
 def test_many_boxes(name):
     def body(boxes, scores, most):
         picks = tf.nest.flatten(VERSIONS[name](boxes, scores, most))
-        return [tf.pad(x, [[1, 12 - tf.size(x)]], constant_values=-1) for x in picks if x.shape.rank]
+        return [
+            tf.pad(x, [[1, 12 - tf.size(x)]], constant_values=-1) for x in picks if x.shape.rank
+        ]
 
     boxes, scores = on_a_grid(64, 24, 1)
     if name.startswith("soft"):  # Weakened scores that tie would be told apart by rounding.
-        boxes, scores = (np.random.default_rng(2).random(x.shape, np.float32) for x in (boxes, scores))
+        boxes, scores = (
+            np.random.default_rng(2).random(x.shape, np.float32) for x in (boxes, scores)
+        )
     most = np.arange(64, dtype=np.int32) % 13
     loop = Map(body, boxes, scores, most, flags=["--memory_budget=0"])
     assert "fully hoisted" in loop.summary
