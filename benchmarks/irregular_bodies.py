@@ -1,4 +1,4 @@
-"""Bodies whose rows differ in size. Each takes how many items each row has, and gives its inputs."""
+"""Bodies whose rows differ in size. Each is made, with its inputs, from the rows' lengths."""
 
 from collections.abc import Callable
 from typing import Any

@@ -27,6 +27,7 @@ KERNELS: dict[str, Callable[[Any, Any], Any]] = {
     "lookup": tf.gather,
     "segments": lambda x, ids: tf.math.unsorted_segment_sum(x, ids, 1024),
     "scan": lambda x, _: tf.cumsum(x, 1),
+    "search": lambda x, _: tf.math.top_k(x, x.shape[1]).indices,
     "other": lambda x, _: tf.transpose(x),
 }
 

@@ -62,7 +62,7 @@ absl::Status ConvertPackedGatherNd(Lifting& c) {
   if (c.InputType(1).shape.dim(1).value() < 1) return c.Decline(kMixesItems);
   const auto [table, first] = LookUpIn(
       c, 0, indices, c.Op("Slice", {indices.value(), {0, 0}, {-1, 1}}));
-  const Value others = c.Op("Slice", {indices.value(), {0, 1}, {-1, -1}});
+  const Value others = ColumnsFrom(c, indices.value(), 1);
   return ReturnLike(c, indices,
                     c.Reuse({table, c.Op("ConcatV2", {first, others, 1})}));
 }

@@ -56,7 +56,7 @@ absl::Status ConvertToSparse(Lifting& c) {
     shape.push_back(wide(Largest(c, lines, lines.value(), 0)));
   for (int axis = 1; axis < nested.values.value().rank(); ++axis)
     shape.push_back(c.Tile(wide(c.DimOf(nested.values.value(), axis))));
-  const Value others = c.Op("Slice", {sparse, {0, 1}, {-1, -1}});
+  const Value others = ColumnsFrom(c, sparse, 1);
   return c.ReturnLifted(
       {entries.WithValue(c.Op("ConcatV2", {Column(c, own), others, 1})),
        entries.WithValue(sparse.output(1)),

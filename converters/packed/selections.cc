@@ -19,7 +19,7 @@ absl::Status ConvertPackedWhere(Lifting& c) {
   const Value items = c.Gather(places, 0, 1);
   const Value own =
       Column(c, c.Cast(c.Gather(Ranks(c, x), items), DType::kInt64));
-  const Value others = c.Op("Slice", {places, {0, 1}, {-1, -1}});
+  const Value others = ColumnsFrom(c, places, 1);
   return c.ReturnLifted(
       {Packed::OfOwners(c, c.rows(), c.Gather(x.owners(), items))
            .WithValue(c.InputRank(0) == 1

@@ -28,8 +28,9 @@ void SetIndices(Lifting& c, const Padded& indices, Value limits, int first,
   if (limits) {
     const Value read = indices.Filled(c, -1);
     limits = RaiseRank(c, c.Cast(limits, read.dtype()), c.RankOf(read));
-    filled = CheckedAll(c, filled, c.Op("Less", {read, limits}),
-                        "An index is out of range.");
+    const Value fits = c.Op("LogicalAnd", {c.Op("Less", {read, limits}),
+                                           c.Op("GreaterEqual", {filled, 0})});
+    filled = CheckedAll(c, filled, fits, "An index is out of range.");
   }
   SetDense(c, 1, filled);
 }
@@ -48,13 +49,26 @@ absl::Status ConvertGather(Lifting& c) {
   for (int axis = 0; axis < shared; ++axis)
     Padded::Agree(c, {SideOf(c, 0, params, axis), SideOf(c, 1, indices, axis)});
   if (params.value()) SetDense(c, 0, params.value());
-  SetIndices(c, indices, params.lengths(along), along, 1);
+  // A row's own items are read as those of one table, which checks less.
+  const bool reads_own = c.IsBatched(0) && indices.value() && shared == 0;
+  SetIndices(c, indices,
+             reads_own
+                 ? c.batch().ForEachRow(params.value() ? params.Size(c, along)
+                                                       : SizeAlong(c, 0, along))
+                 : params.lengths(along),
+             along, 1);
   const Padded result = Moved(params, [&](int axis) {
-    return axis < along ? axis : axis == along ? -1 : axis + rank - shared - 1;
-  });
-  return ConvertDense(c, result.WithLengthsOf(indices, [&](int axis) {
+                          return axis < along    ? axis
+                                 : axis == along ? -1
+                                                 : axis + rank - shared - 1;
+                        }).WithLengthsOf(indices, [&](int axis) {
     return axis < shared ? -1 : along + axis - shared;
-  }));
+  });
+  if (!reads_own) return ConvertDense(c, result);
+  const Value positions =
+      RaiseRank(c, c.Batched(1), c.Constant(along + rank + 1));
+  return c.ReturnLifted({result.WithValue(
+      GatherAlongRows(c, c.Batched(0), positions, along + 1))});
 }
 
 absl::Status ConvertGatherNd(Lifting& c) {
@@ -87,7 +101,7 @@ absl::Status ConvertWhere(Lifting& c) {
   const Value x = c.Batched(0);
   const Value mask = x.dtype() == DType::kBool ? x : c.Op("NotEqual", {x, 0});
   const Value places = c.Op("Where", {mask});
-  const Value coordinates = c.Op("Slice", {places, {0, 1}, {-1, -1}});
+  const Value coordinates = ColumnsFrom(c, places, 1);
   if (c.packs()) {
     return c.ReturnLifted({Packed::OfOwners(c, c.rows(), c.Gather(places, 0, 1))
                                .WithValue(coordinates)});

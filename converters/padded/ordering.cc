@@ -46,7 +46,7 @@ absl::Status ConvertTopK(Lifting& c) {
   }
   const Padded result = x.WithSize(last, k);
   return c.ReturnLifted(
-      {result.WithValue(c.Gather(x.value(), order, last + 1, last + 1)),
+      {result.WithValue(GatherAlongRows(c, x.value(), order, last + 1)),
        result.WithValue(c.Cast(order, c.OutputType(1).dtype))});
 }
 

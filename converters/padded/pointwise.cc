@@ -68,21 +68,20 @@ Operand HarmlessOperand(Lifting& c, DType dtype) {
              : c.Fail(absl::UnimplementedError("it could fail on the padding"));
 }
 
-// Which elements of the result hold data.
-Value OccupiedInResult(Lifting& c, const Padded& result, int rank,
-                       const std::vector<Padded>& operands) {
-  Value all;
+// For each axis of the result that varies, which elements hold data.
+std::vector<Value> OccupiedInResult(Lifting& c, const Padded& result, int rank,
+                                    const std::vector<Padded>& operands) {
+  std::vector<Value> masks;
   for (const int axis : result.varying_axes()) {
     for (int i = 0; i < operands.size(); ++i) {
       const int own_axis = axis - rank + c.InputRank(i);
       if (!operands[i].Varies(own_axis)) continue;
-      const Value own =
-          RaiseRank(c, operands[i].Occupied(c, own_axis), c.Constant(rank + 1));
-      all = all ? c.Op("LogicalAnd", {all, own}) : own;
+      masks.push_back(RaiseRank(c, operands[i].Occupied(c, own_axis),
+                                c.Constant(rank + 1)));
       break;
     }
   }
-  return all;
+  return masks;
 }
 
 absl::Status ConvertPointwise(Lifting& c) {
@@ -106,11 +105,14 @@ absl::Status ConvertPointwise(Lifting& c) {
   }
   std::vector<Value> inputs = AlignInputs(c);
   if (smoothness == Smoothness::kWild) {
-    const Value occupied = OccupiedInResult(c, result, rank, operands);
+    const std::vector<Value> masks =
+        OccupiedInResult(c, result, rank, operands);
     for (Value& input : inputs) {
-      if (input && !input.node()->Is("Const") &&
-          (CanFail(c) || IsInexact(input.dtype())))
-        input = c.Select(occupied, input, HarmlessOperand(c, input.dtype()));
+      if (!input || input.node()->Is("Const") ||
+          !(CanFail(c) || IsInexact(input.dtype())))
+        continue;
+      for (const Value mask : masks)
+        input = c.Select(mask, input, HarmlessOperand(c, input.dtype()));
     }
   }
   return c.ReturnLifted({result.WithValue(c.Reuse(inputs))});

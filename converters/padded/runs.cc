@@ -10,11 +10,10 @@
 namespace hoist {
 namespace {
 
-Value PositionsOf(Lifting& c, const Padded& x, const AxisRun& along) {
-  const Run& run = along.run;
-  return x.Positions(c.batch(), along.axis, run.count, [&](Value j) {
-    return c.Add(Column(c, run.first), c.Mul(j, run.stride));
-  });
+auto PositionsOf(Builder& b, const Run& run) {
+  return [&b, run](Value j) {
+    return b.Add(Column(b, run.first), b.Mul(j, run.stride));
+  };
 }
 
 // The axes of the runs become one, so that a single gather reads them.
@@ -27,11 +26,12 @@ Padded TakeShared(Lifting& c, const Padded& x,
         "it slices a large shared tensor along axes that are not neighbours"));
   Value positions;
   for (int i = 0; i < count; ++i) {
-    const Value own = PositionsOf(c, x, runs[i]);
-    positions =
-        i == 0 ? own
-               : c.Add(c.Mul(Column(c, positions), x.Capacity(c, runs[i].axis)),
-                       RaiseRank(c, own, c.Constant(i + 2)));
+    const auto& [axis, run] = runs[i];
+    const Value own =
+        x.Positions(c.batch(), axis, run.count, PositionsOf(c, run));
+    positions = i == 0 ? own
+                       : c.Add(c.Mul(Column(c, positions), x.Capacity(c, axis)),
+                               RaiseRank(c, own, c.Constant(i + 2)));
   }
   const Value whole = x.value();
   const Value table = c.Reshape(
@@ -57,11 +57,9 @@ Padded TakeRuns(Lifting& c, const RunSource& source,
   const bool trims =
       !c.IsPadded(0) && !c.module().costs().CopiesForRows(c.InputType(0));
   Padded x = source.tensor;
-  for (const AxisRun& along : runs) {
-    const auto& [axis, run] = along;
+  for (const auto& [axis, run] : runs) {
     if (run.first.type().Int() != 0 || run.stride != 1) {
-      x = x.WithValue(
-          c.Gather(x.value(), PositionsOf(c, x, along), axis + 1, 1));
+      x = x.Rearranged(c.batch(), axis, run.count, PositionsOf(c, run));
     } else if (trims || run.count.rank() == 0) {
       x = x.CutTo(c, axis, Longest(c, run.count));
     }
@@ -72,8 +70,11 @@ Padded TakeRuns(Lifting& c, const RunSource& source,
 
 Packed PackRun(Lifting& c, const RunSource& source, const Run& run) {
   const Packed items = Packed::OfLengths(c, c.batch().ForEachRow(run.count));
-  const Value positions = items.Count(c, run.first, run.stride);
   const Value whole = source.tensor.value();
+  if (source.is_shared && IsRowOfRagged(c.node()) && run.first.rank() == 1)
+    return items.WithValue(
+        ItemsOfRagged(c, c.Squeeze(whole, {0}), run.first, items.lengths()));
+  const Value positions = items.Count(c, run.first, run.stride);
   if (source.is_shared)
     return items.WithValue(GatherDensely(c, c.Squeeze(whole, {0}), positions));
   const Value places = c.Op("Pack", {items.owners(), positions}, {{"axis", 1}});

@@ -58,7 +58,7 @@ Problem ProblemOf(Lifting& c) {
           : c.Constant(double{std::numeric_limits<float>::lowest()});
   if (c.num_inputs() > 5 && ConstantNumber(c.node().inputs[5]) != 0)
     p.sigma = input(5);
-  p.boxes = p.boxes.WithValue(c.Op("StopGradient", {p.boxes.Filled(c, 0)}));
+  p.boxes = p.boxes.WithValue(c.Op("StopGradient", {p.boxes.value()}));
   p.scores =
       p.scores.WithValue(c.Op("StopGradient", {p.scores.Filled(c, kNever)}));
   return p;
@@ -79,7 +79,7 @@ Picks PickByRank(Lifting& c, const Problem& p) {
   const Value ranks = c.Select(c.Op("Less", {places, Column(c, count)}),
                                c.Sub(width, places), 0);
   const Value boxes =
-      c.Gather(Grow(c, p.boxes.value(), c.Constant(1)), order, 1, 1);
+      GatherAlongRows(c, Grow(c, p.boxes.value(), c.Constant(1)), order, 1);
   const Value room = c.Op("Maximum", {Longest(c, p.most), 1});
   const Value kept =
       c.Op("CombinedNonMaxSuppression",
@@ -184,17 +184,14 @@ Picks PickInTurn(Lifting& c, const Problem& p, Value limit) {
           c.Op("Minimum", {c.Op("Sum", {is_pick, 1}), p.most})};
 }
 
-Value AnyOf(Builder& b, Value mask) {
-  return b.Op("Any", {mask, b.Range(0, b.RankOf(mask))});
-}
-
 // Whether the batched forms could differ from the kernel: an overlap may be
 // NaN, or a score could grow by being weakened.
 Value IsUnusual(Lifting& c, const Problem& p) {
-  constexpr double kLargestSide = 1e18;
-  Value unusual = AnyOf(
-      c, c.Op("LogicalNot",
-              {c.Op("Less", {c.Op("Abs", {p.boxes.value()}), kLargestSide})}));
+  // Below this sum of squares, no area overflows.
+  constexpr double kLargest = 1e36;
+  const Value unusual =
+      c.Op("LogicalNot",
+           {c.Op("Less", {c.Op("L2Loss", {p.boxes.value()}), kLargest})});
   if (!p.sigma) return unusual;
   const Value scores = p.scores.value();
   const Value is_odd =
@@ -202,7 +199,8 @@ Value IsUnusual(Lifting& c, const Problem& p) {
   const Value is_candidate =
       c.Op("Greater", {scores, Column(c, p.least_score)});
   return c.Op("LogicalOr",
-              {unusual, AnyOf(c, c.Op("LogicalAnd", {is_odd, is_candidate}))});
+              {unusual, c.Op("Any", {c.Op("LogicalAnd", {is_odd, is_candidate}),
+                                     {0, 1}})});
 }
 
 // The op itself on each row, where `is_needed` holds.

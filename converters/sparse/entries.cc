@@ -25,7 +25,7 @@ Entries Entries::In(Lifting& c, int indices, int step) {
 
 Entries Entries::Split(Lifting& c, Value indices, Value values) {
   return {Packed::OfOwners(c, c.rows(), c.Gather(indices, 0, 1))
-              .WithValue(c.Op("Slice", {indices, {0, 1}, {-1, -1}})),
+              .WithValue(ColumnsFrom(c, indices, 1)),
           values};
 }
 

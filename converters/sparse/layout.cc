@@ -108,9 +108,8 @@ absl::Status ConvertSparseReshape(Lifting& c) {
 absl::Status ConvertSparseReorder(Lifting& c) {
   const Entries x = Entries::In(c, 0);
   const Value sorted = c.Reuse(x.AsOperands(c));
-  return c.ReturnLifted(
-      {x.indices.WithValue(c.Op("Slice", {sorted, {0, 1}, {-1, -1}})),
-       x.indices.WithValue(sorted.output(1))});
+  return c.ReturnLifted({x.indices.WithValue(ColumnsFrom(c, sorted, 1)),
+                         x.indices.WithValue(sorted.output(1))});
 }
 
 absl::Status ConvertSparseConcat(Lifting& c) {
@@ -140,8 +139,7 @@ absl::Status ConvertFillEmptyRows(Lifting& c) {
   const Entries x = Entries::In(c, 0);
   const auto wide = [&](Value n) { return c.Cast(n, DType::kInt64); };
   const auto with_first = [&](Value first, Value indices) {
-    return c.Op("ConcatV2", {Column(c, first),
-                             c.Op("Slice", {indices, {0, 1}, {-1, -1}}), 1});
+    return c.Op("ConcatV2", {Column(c, first), ColumnsFrom(c, indices, 1), 1});
   };
   const Slots lines(c, c.Cast(x.sizes[0], DType::kInt32));
   const Value shape =

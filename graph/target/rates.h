@@ -35,7 +35,7 @@ struct Rates {
   Rate lookup = {0.15, 2.5};
   Rate segments = {0.2, 10};
   Rate scan = {3, 0};
-  Rate search = {15, 20};
+  Rate search = {25, 0};
   Rate other = {0.5, 0};
   // A multiply-add inside a matrix product.
   double product = 0.03;

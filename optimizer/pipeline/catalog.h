@@ -14,6 +14,11 @@ std::string ListPasses();
 // has any.
 std::string ListOps();
 
+// A line for each op that takes or makes rows of their own sizes: its name, a
+// tab, the forms that it takes, a tab, and "source" if it makes them from
+// others.
+std::string ListIrregularOps();
+
 }  // namespace hoist
 
 #endif  // HOIST_OPTIMIZER_PIPELINE_CATALOG_H_

@@ -177,3 +177,52 @@ def test_no_reference_leaks():
             nest.pack_sequence_as(structure, [leaf] * 4)
     gc.collect()
     assert list(map(sys.getrefcount, watched)) == before
+
+
+class Masked(tf.experimental.ExtensionType):
+    values: tf.RaggedTensor
+    mask: tf.Tensor
+
+
+def composites():
+    ragged = tf.ragged.constant([[[1.0], []], [[2.0, 3.0]]])
+    sparse = tf.sparse.from_dense([[0, 1], [2, 0]])
+    return [
+        ragged,
+        ragged[0],
+        sparse,
+        tf.IndexedSlices(tf.ones([1, 2]), tf.constant([3])),
+        Masked(ragged, tf.constant([True, False])),
+        tf.type_spec_from_value(ragged),
+        tf.type_spec_from_value(sparse),
+        tf.TensorSpec([2]),
+        tf.Variable(1.0),
+        tf.constant(2),
+    ]
+
+
+def test_composites_are_expanded_on_request():
+    structure = {"b": composites(), "a": (None, 1)}
+    assert len(nest.flatten(structure)) == len(composites()) + 2
+    leaves = nest.flatten(structure, expand_composites=True)
+    assert repr(leaves) == repr(tf.nest.flatten(structure, expand_composites=True))
+
+    values = [x for x in composites() if not isinstance(x, tf.TypeSpec)]
+    for ours in (
+        nest.pack_sequence_as(values, nest.flatten(values, True), expand_composites=True),
+        nest.map_structure(lambda x: x, values, expand_composites=True),
+    ):
+        assert list(map(type, ours)) == list(map(type, values))
+        assert repr(nest.flatten(ours, True)) == repr(tf.nest.flatten(values, True))
+
+
+def test_composites_are_compared_by_their_specs():
+    def agrees(module, a, b):
+        try:
+            module.assert_same_structure([a], [b], expand_composites=True)
+        except (TypeError, ValueError):
+            return False
+        return True
+
+    pairs = [(a, b) for a in composites() for b in composites()]
+    assert [agrees(nest, *pair) for pair in pairs] == [agrees(tf.nest, *pair) for pair in pairs]

@@ -38,7 +38,9 @@ class Items:
 
 
 def select(x, rng, k):
-    mask = rng.choice([lambda: x.keys > k, lambda: x.keys % 2 == 0, lambda: x.keys != k])()
+    mask = rng.choice(
+        [lambda: x.keys > k, lambda: x.keys % 2 < 1, lambda: tf.not_equal(x.keys, k)]
+    )()
     return x.each(lambda v: tf.boolean_mask(v, mask))
 
 
@@ -93,7 +95,7 @@ def mix(x, rng, k):
                 lambda: v @ np.cos(np.arange(WIDTH**2, dtype=np.float32)).reshape(WIDTH, WIDTH),
                 lambda: v + tf.reduce_max(tf.concat([v, tf.zeros([1, WIDTH])], 0), 0),
                 lambda: tf.reshape(tf.reshape(v, [-1])[::-1], [-1, WIDTH]),
-                lambda: tf.tensor_scatter_nd_add(v, tf.where(x.keys == k), v[x.keys == k]),
+                lambda: tf.tensor_scatter_nd_add(v, tf.where(x.keys < k), v[x.keys < k]),
             ]
         )()
     )
@@ -186,6 +188,7 @@ def make_map(seed):
     return function
 
 
+@tf.autograph.experimental.do_not_convert
 def compare(seed):
     rng = np.random.default_rng(seed)
     room = (6, 200)[seed % 2]

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.random_bodies import irregular
 from tests.random_bodies.compare import compare
 from tests.random_bodies.generator import FIRST_WITH_EDGES
 
@@ -11,3 +12,8 @@ FINDINGS = [235, 1777, 1800, 10001, 10053, 10138, 10165, 10200, 11169, 12889, 13
 )
 def test_random_body(seed):
     compare(seed)
+
+
+@pytest.mark.parametrize("seed", [*range(20), 152, 155])
+def test_irregular_body(seed):
+    irregular.compare(irregular.FIRST_SEED + seed)

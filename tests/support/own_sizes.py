@@ -44,6 +44,14 @@ def digest(*values):
     return results
 
 
+def covering(cases, **ops):
+    """Says which ops, separated by spaces, the cases with those names test."""
+    for one in cases:
+        one.covers = tuple(ops.pop(one.name, "").split()) or one.covers
+    assert not ops
+    return cases
+
+
 def digested(functions, *inputs, **options):
     """A case for each of `functions`, a dict by name, whose results may have any sizes."""
     options = {"skips": ("static", "rank", "none"), **options}

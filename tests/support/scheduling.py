@@ -61,7 +61,7 @@ class Map:
         """Whether those of the original can be computed."""
         try:
             self._run("original", arrays, gradients=True)
-        except (LookupError, tf.errors.OpError):
+        except (AssertionError, LookupError, tf.errors.OpError):
             return False
         return True
 

@@ -69,6 +69,7 @@ ABSL_FLAG(bool, strict, false, "");
 
 ABSL_FLAG(bool, list_passes, false, "");
 ABSL_FLAG(bool, list_ops, false, "");
+ABSL_FLAG(bool, list_irregular_ops, false, "");
 
 namespace hoist {
 namespace {
@@ -114,7 +115,7 @@ Seeing and checking the result
   --plugin=FILE          libhoist_tf_kernels.so, to verify row programs.
 
 Information
-  --list_passes, --list_ops, --version, --help
+  --list_passes, --list_ops, --list_irregular_ops, --version, --help
 
 Examples
   optimize_graph --input=frozen.pb --output=fast.pb --verify
@@ -348,7 +349,9 @@ absl::StatusOr<ExitStatus> Run(int argc, char** argv) {
   }
   if (absl::GetFlag(FLAGS_list_passes)) std::cout << ListPasses();
   if (absl::GetFlag(FLAGS_list_ops)) std::cout << ListOps();
-  if (absl::GetFlag(FLAGS_list_passes) || absl::GetFlag(FLAGS_list_ops))
+  if (absl::GetFlag(FLAGS_list_irregular_ops)) std::cout << ListIrregularOps();
+  if (absl::GetFlag(FLAGS_list_passes) || absl::GetFlag(FLAGS_list_ops) ||
+      absl::GetFlag(FLAGS_list_irregular_ops))
     return kDone;
 
   // `bazel run` starts programs in another folder.

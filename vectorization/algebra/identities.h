@@ -42,6 +42,9 @@ class RowFacts {
 // it is a gather.
 Value SelectFirst(Builder& b, const RowFacts& facts, const Node& node);
 
+// tf.repeat is a gather.
+Value GatherRepeats(Builder& b, const RowFacts& facts, const Node& node);
+
 // A product of a one-hot and a shared table is a gather.
 Value LookUpOneHot(Builder& b, const RowFacts& facts, const Node& node);
 

@@ -44,6 +44,7 @@ class LoopBody {
     std::vector<Value> inputs;
     for (const Value input : member.inputs) inputs.push_back(Inside(input));
     Node* copy = copies_[member.id] = CopyNode(module_, graph_, member, inputs);
+    UnmarkRowOfRagged(*copy);
     for (const Node* control : member.control_inputs) {
       if (copies_[control->id] != nullptr) {
         copy->control_inputs.push_back(copies_[control->id]);

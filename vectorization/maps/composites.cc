@@ -41,30 +41,19 @@ bool MatchAsSparse(const Node& encoder, const Node& decoder) {
          SparseRank(encoder) > 0;
 }
 
-// `count` items of `x`, from `first` on.
-Value Run(Builder& b, Value x, Value first, Value count) {
-  const std::vector<int64_t> zeros(x.rank() - 1, 0);
-  const std::vector<int64_t> whole(x.rank() - 1, -1);
-  const auto with = [&](Value head, const std::vector<int64_t>& tail) {
-    Values entries = {b.Cast(head, DType::kInt32)};
-    for (const int64_t entry : tail) entries.push_back(b.Constant(entry));
-    return b.Op("Pack", entries);
-  };
-  return b.Op("Slice", {x, with(first, zeros), with(count, whole)});
-}
-
 Values ReadRaggedRow(Builder& b, const Values& inputs, Value index) {
   Value first = b.Gather(inputs[0], index);
   Value limit = b.Gather(inputs[0], b.Add(index, 1));
   Values outputs;
   for (int level = 1; level + 1 < inputs.size(); ++level) {
     const Value splits = b.Reshape(inputs[level], {-1});
-    const Value own = Run(b, splits, first, b.Add(b.Sub(limit, first), 1));
+    const Value own =
+        RowOfRagged(b, splits, first, b.Add(b.Sub(limit, first), 1));
     first = b.Gather(splits, first);
     limit = b.Gather(splits, limit);
     outputs.push_back(b.Sub(own, first));
   }
-  outputs.push_back(Run(b, inputs.back(), first, b.Sub(limit, first)));
+  outputs.push_back(RowOfRagged(b, inputs.back(), first, b.Sub(limit, first)));
   return outputs;
 }
 
@@ -82,10 +71,10 @@ Values ReadSparseRow(Builder& b, const Values& inputs, int64_t rank,
   const Value counts = Packed::OfOwners(b, rows, owners).lengths();
   const Value first = b.Gather(Starts(b, counts), index);
   const Value count = b.Gather(counts, index);
-  const Value own_values = Run(b, values, first, count);
+  const Value own_values = RowOfRagged(b, values, first, count);
   // One run after the other, so that both are known to have one length.
-  const Value own_indices = Run(b, b.Op("Slice", {indices, {0, 1}, {-1, -1}}),
-                                first, b.DimOf(own_values, 0));
+  const Value own_indices =
+      RowOfRagged(b, ColumnsFrom(b, indices, 1), first, b.DimOf(own_values, 0));
   return {own_indices, own_values, b.Subvector(shape, 1)};
 }
 

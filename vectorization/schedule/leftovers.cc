@@ -13,11 +13,9 @@ namespace {
 
 using Place = Outcome::Place;
 
-// In the loop, the gradient of each row's run would be as large as the table.
-bool TakesRunOfTable(const Trial& trial, Node& node) {
-  return node.Is("Slice") && IsInexact(node.inputs[0].dtype()) &&
-         trial[node.inputs[0]].form == Form::kUniform &&
-         trial[node.output(0)].form == Form::kPacked;
+// In the loop, the gradient of each row would be as large as the whole tensor.
+bool HasCostlyGradient(const Node& node) {
+  return IsRowOfRagged(node) && IsInexact(node.types[0].dtype);
 }
 
 }  // namespace
@@ -41,8 +39,7 @@ std::vector<const Node*> NotWorthCrossing(
           crossing.insert(input).second)
         bytes += measure.Bytes(input.type()).At(items);
     }
-    if (!trial.IsConvertedWithOwnSizes(*member) ||
-        TakesRunOfTable(trial, *member))
+    if (!trial.IsConvertedWithOwnSizes(*member) || HasCostlyGradient(*member))
       continue;
     outside.push_back(member);
     if (outcome.place == Place::kHoisted &&

@@ -7,8 +7,8 @@
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/function_builder.h"
-#include "hoist/vectorization/conversion/row_loop.h"
 #include "hoist/vectorization/conversion/xla.h"
+#include "hoist/vectorization/schedule/by_row.h"
 #include "hoist/vectorization/schedule/chunks.h"
 #include "hoist/vectorization/values/rows.h"
 
@@ -30,8 +30,12 @@ class ScheduleEmitter {
     const auto choose = [&](Builder& inner, const Values& values) {
       return Choose(inner, values);
     };
-    // XLA could not have compiled a MapDefun.
-    if (request_.origin != LoopKind::kWhile || (!packs && !schedule_.lengths))
+    // XLA could not have compiled a MapDefun, or a map over ragged rows.
+    const bool is_ragged = std::ranges::any_of(
+        function_.nodes(),
+        [](const Node* node) { return IsRowOfRagged(*node); });
+    if (request_.origin != LoopKind::kWhile || is_ragged ||
+        (!packs && !schedule_.lengths))
       return choose(b, arguments);
     // XLA is unreliable with sizes that depend on the data, and took the loop.
     return BuildXlaChoice(
@@ -139,19 +143,7 @@ class ScheduleEmitter {
   }
 
   Values RunByRow(Builder& b, const Values& arguments) const {
-    auto [loop, results] = BuildRowLoop(
-        b, arguments[0], function_, {arguments.begin() + 1, arguments.end()},
-        static_cast<int>(std::ranges::count(request_.forms, Form::kBatched)),
-        *request_.map_shapes);
-    if (loop == nullptr) return {};
-    SetPurpose(*loop, LoopPurpose::kFallback);
-    const BatchedFunction& version = *schedule_.ways[0].version;
-    for (int i = 0; i < results.size(); ++i) {
-      if (version.result_forms[i] != Form::kJoined) continue;
-      results[i] = UnwrapRows(b, results[i],
-                              WrappedBy(version.source.results[i]).type());
-    }
-    return results;
+    return hoist::RunByRow(b, function_, *schedule_.ways[0].version, arguments);
   }
 
   static Values RunWhole(Builder& b, const BatchedFunction& version,

@@ -1,6 +1,10 @@
 #include "hoist/vectorization/values/joined.h"
 
+#include <algorithm>
 #include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "hoist/graph/ir/graph.h"
 #include "hoist/graph/ir/type_lattice.h"
@@ -8,6 +12,8 @@
 
 namespace hoist {
 namespace {
+
+constexpr std::string_view kRowAttr = "_hoist_row";
 
 // The innermost values of what `variants` hold.
 Value Decode(Builder& b, Value variants, int ragged_rank, DType dtype) {
@@ -42,6 +48,27 @@ Value WrappedBy(Value value) {
       node.Is("RaggedTensorToVariant") && node.num_inputs() == 1 &&
       !node.Attr<bool>("batched_input") && node.inputs[0].rank() > 0;
   return wraps ? node.inputs[0] : Value();
+}
+
+Value RowOfRagged(Builder& b, Value items, Value first, Value count) {
+  const auto with = [&](Value head, int rest) {
+    std::vector<Value> entries = {b.Cast(head, DType::kInt32)};
+    entries.resize(std::max(items.rank(), 1), b.Constant(rest));
+    return b.Op("Pack", entries);
+  };
+  return b.Op("Slice", {items, with(first, 0), with(count, -1)},
+              {{std::string(kRowAttr), true}});
+}
+
+bool IsRowOfRagged(const Node& node) {
+  return node.Is("Slice") && node.generated && node.attrs.Get<bool>(kRowAttr);
+}
+
+void UnmarkRowOfRagged(Node& node) { node.attrs.Erase(kRowAttr); }
+
+Value ItemsOfRagged(Builder& b, Value items, Value first, Value count) {
+  const Value start = b.Op("Min", {first, 0});
+  return b.Subvector(items, start, b.Add(start, b.Op("Sum", {count, 0})));
 }
 
 Value WrapRows(Builder& b, Value items, Value lengths) {

@@ -30,6 +30,15 @@ Value Unwrap(Builder& b, Value variant, const TensorType& type);
 // What `value` wraps, or null if it is not known to wrap anything.
 Value WrappedBy(Value value);
 
+// A Slice that takes one row of a ragged or sparse tensor from the items of
+// all. Each row's items follow those of the row before. That holds only for the
+// rows of the map itself, so a copy in a loop must be unmarked.
+Value RowOfRagged(Builder& b, Value items, Value first, Value count);
+bool IsRowOfRagged(const Node& node);
+void UnmarkRowOfRagged(Node& node);
+// The items of all those rows, from their batched `first` and `count`.
+Value ItemsOfRagged(Builder& b, Value items, Value first, Value count);
+
 // A vector of such scalars from the `items` of all rows, and the way back.
 // `type` is that of one row.
 Value WrapRows(Builder& b, Value items, Value lengths);

@@ -170,6 +170,14 @@ Value Padded::Along(Builder& b, Value x, int axis) const {
                    b.Op("Fill", {b.Vector({after}), 1})}));
 }
 
+// A mask that broadcasts along two axes costs more than another Select.
+Value Padded::Filled(Builder& b, const Operand& filler) const {
+  Value filled = value_;
+  for (const Varying& varying : varying_)
+    filled = b.Select(Occupied(b, varying.axis), filled, filler);
+  return filled;
+}
+
 Padded Padded::Trimmed(Builder& b) const {
   Padded trimmed = *this;
   for (const auto& [axis, lengths] : varying_)
@@ -208,8 +216,10 @@ Value Padded::Cells(Builder& b, int axes) const {
 
 Padded Padded::Rearranged(Batch batch, int axis, Value size,
                           absl::FunctionRef<Value(Value)> position) const {
-  const Value positions = Positions(batch, axis, size, position);
-  return WithValue(batch.builder().Gather(value_, positions, axis + 1, 1))
+  Builder& b = batch.builder();
+  const Value positions = RaiseRank(b, Positions(batch, axis, size, position),
+                                    b.Constant(axis + 2));
+  return WithValue(GatherAlongRows(b, value_, positions, axis + 1))
       .WithSize(axis, size);
 }
 

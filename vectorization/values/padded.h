@@ -73,9 +73,7 @@ class Padded : public Held {
   Value Along(Builder& b, Value x, int axis) const;
 
   // The value with the scalar `filler` for all its padding.
-  Value Filled(Builder& b, const Operand& filler) const {
-    return varying_.empty() ? value_ : b.Select(Occupied(b), value_, filler);
-  }
+  Value Filled(Builder& b, const Operand& filler) const;
 
   // Without the padding that no row needs.
   Padded Trimmed(Builder& b) const;

@@ -29,6 +29,25 @@ Value TakeRows(Builder& b, Value x, Value indices) {
              : b.Gather(x, indices);
 }
 
+Value GatherAlongRows(Builder& b, Value x, Value positions, int axis) {
+  const Value lines = b.DimsOf(x, 0, axis);
+  const Value count = b.Product(lines);
+  const Value length = b.DimOf(x, axis);
+  const Value ones =
+      b.Op("Fill", {b.Vector({b.Sub(b.RankOf(positions), axis)}), 1});
+  const Value starts =
+      b.Reshape(b.Mul(b.Range(0, count), length), b.Vector({lines, ones}));
+  const Value items =
+      b.Reshape(x, b.Vector({b.Mul(count, length), b.DimsOf(x, axis + 1)}));
+  return GatherDensely(b, items,
+                       b.Add(b.Cast(positions, DType::kInt32), starts));
+}
+
+// A Slice takes several times as long for so few columns.
+Value ColumnsFrom(Builder& b, Value matrix, int first) {
+  return b.Gather(matrix, b.Range(first, b.DimOf(matrix, 1)), 1);
+}
+
 Value PutRows(Builder& b, Value x, Value indices, Value rows) {
   return Overwrite(b, x, b.ExpandDims(indices, 1), rows);
 }

@@ -18,6 +18,14 @@ Value SwapLeadingAxes(Builder& b, Value x);
 // The rows of `x` at `indices`.
 Value TakeRows(Builder& b, Value x, Value indices);
 
+// What a gather along `axis` gives, if `positions` has the axes of `x` before
+// that one too, or axes of size 1 for them. All must be in range. This is about
+// twice as fast as a gather with `batch_dims`, and its gradient is dense.
+Value GatherAlongRows(Builder& b, Value x, Value positions, int axis);
+
+// The columns of a matrix from `first` on.
+Value ColumnsFrom(Builder& b, Value matrix, int first);
+
 // `x` with `rows` in the place of those at `indices`.
 Value PutRows(Builder& b, Value x, Value indices, Value rows);
 

@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ir/graph.h"
+#include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/ops/traits.h"
 #include "hoist/graph/rewrite/builder.h"
 #include "hoist/graph/rewrite/patterns.h"
@@ -21,11 +22,20 @@ Value SimplifyIdentity(Builder&, const Node& node) {
   return node.device.empty() || node.device == x.node()->device ? x : Value();
 }
 
+// A gather of the result has a sparse gradient, which TensorFlow cannot pass
+// into a branch that lies in a loop.
+bool KeepsGradientDense(const Node& reshape, Value source) {
+  const NodeKind kind = KindOf(*SkipIdentities(source).node());
+  return IsInexact(reshape.types[0].dtype) &&
+         (kind == NodeKind::kIf || kind == NodeKind::kCase);
+}
+
 Value SimplifyReshape(Builder& b, const Node& node) {
   if (!IsReshape(node)) return {};
   const Shape& shape = node.types[0].shape;
   const Value source = BeforeReshape(node.inputs[0]);
-  if (source.shape().SameAs(shape)) return source;
+  if (source.shape().SameAs(shape))
+    return KeepsGradientDense(node, source) ? Value() : source;
   const bool is_cheap =
       node.Is("ExpandDims") || node.Is("Squeeze") ||
       (node.Is("Reshape") && node.inputs[1].node()->Is("Const"));

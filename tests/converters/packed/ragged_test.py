@@ -5,7 +5,7 @@ import tensorflow as tf
 
 from tests.support.differential import as_test
 from tests.support.inputs import floats, rows
-from tests.support.own_sizes import digested
+from tests.support.own_sizes import covering, digested
 
 strings = tf.strings
 SENTENCES = rows("the cat and  the hat", "", " größer, x")
@@ -81,6 +81,8 @@ OF_NUMBERS = {
     "reordered": lambda x, n: tf.gather(lines_of(x, n), [1, 1, 0]),
 }
 
+# As the result of a map, in tests/vectorization/maps/composites_test.py.
+TESTED_OPS = ["RaggedTensorToVariant"]
 CASES = [
     *digested(OF_A_SENTENCE, SENTENCES),
     *digested(OF_A_PAGE, PAGES),
@@ -93,4 +95,14 @@ CASES = [
         np.array([RECORDS[:2], [b"", b""], RECORDS[::-2]], object),
     ),
 ]
+covering(
+    CASES,
+    grams="StringNGrams",
+    backwards="UnicodeEncode",
+    dense="RaggedTensorToTensor",
+    sparse="RaggedTensorToSparse",
+    gathered="RaggedGather",
+    ranges="RaggedRange",
+    edit_distance="EditDistance",
+)
 test_case = as_test(CASES)

@@ -5,7 +5,7 @@ import tensorflow as tf
 
 from tests.support.differential import as_test
 from tests.support.inputs import Batched, Uniform, floats, ints, rows
-from tests.support.own_sizes import SOME, M, N, case, digest, digested
+from tests.support.own_sizes import SOME, M, N, case, covering, digest, digested
 
 raw = tf.raw_ops
 IDS = rows([2, 0, 2, 1], [1, 1, 1, 1], [0, 3, 0, 2])
@@ -138,4 +138,5 @@ CASES = [
         rejects=[[floats(4), IDS + 2, M.value]],
     ),
 ]
+covering(CASES, difference_int32="ListDiff")
 test_case = as_test(CASES)

@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from tests.support.differential import as_test, op
 from tests.support.inputs import Constant, Uniform, between
-from tests.support.own_sizes import N, digested
+from tests.support.own_sizes import N, covering, digested
 from tests.support.scheduling import Map
 
 raw = tf.raw_ops
@@ -31,12 +31,12 @@ def version(name, **given):
 
 HARD = {"iou_threshold": 0.25, "score_threshold": 0.125}
 VERSIONS = {
-    "1": version("", iou_threshold=0.25),
-    "2": version("V2", iou_threshold=0.0),
-    "3": version("V3", **HARD),
-    "4": version("V4", **HARD),
-    "4_padded": version("V4", **HARD, pad_to_max_output_size=True),
-    "5": version("V5", **HARD, soft_nms_sigma=0.0, pad_to_max_output_size=True),
+    "v1": version("", iou_threshold=0.25),
+    "v2": version("V2", iou_threshold=0.0),
+    "v3": version("V3", **HARD),
+    "v4": version("V4", **HARD),
+    "v4_padded": version("V4", **HARD, pad_to_max_output_size=True),
+    "v5": version("V5", **HARD, soft_nms_sigma=0.0, pad_to_max_output_size=True),
     "soft": version("V5", **HARD, soft_nms_sigma=0.5),
     "soft_of_all": version("V5", iou_threshold=1.0, score_threshold=-np.inf, soft_nms_sigma=0.25),
     "overlaps": version("WithOverlaps", overlap_threshold=0.5, score_threshold=0.125),
@@ -79,6 +79,15 @@ CASES = [
         gradients=False,
     ),
 ]
+covering(
+    CASES,
+    v1="NonMaxSuppression",
+    v2="NonMaxSuppressionV2",
+    v3="NonMaxSuppressionV3",
+    v4="NonMaxSuppressionV4",
+    v5="NonMaxSuppressionV5",
+    overlaps="NonMaxSuppressionWithOverlaps",
+)
 test_case = as_test(CASES)
 
 

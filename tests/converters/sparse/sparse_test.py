@@ -5,7 +5,7 @@ import tensorflow as tf
 
 from tests.support.differential import as_test
 from tests.support.inputs import Uniform, between, floats, ints, rows
-from tests.support.own_sizes import OTHERS, SOME, M, N, digested
+from tests.support.own_sizes import OTHERS, SOME, M, N, covering, digested
 
 sparse = tf.sparse
 
@@ -49,6 +49,14 @@ OF_A_MATRIX = {
 
 WITHOUT_GRADIENTS = {
     "maximum": lambda x: sparse.maximum(entries(x), other(x)),
+    "minimum": lambda x: sparse.minimum(entries(x), other(x)),
+    "shifted": lambda x: tf.raw_ops.SparseDenseCwiseAdd(
+        sp_indices=entries(x).indices,
+        sp_values=entries(x).values,
+        sp_shape=entries(x).dense_shape,
+        dense=x[:1],
+    ),
+    "sparse_maxima": lambda x: sparse.reduce_max(entries(x), 1, True, output_is_sparse=True),
     "line_maxima": lambda x: sparse.reduce_max(entries(x), 1),
     "sparse_sums": lambda x: sparse.reduce_sum(entries(x), 0, output_is_sparse=True),
 }
@@ -100,4 +108,28 @@ CASES = [
     ),
     *digested(SETS, ints(0, 5, 2, 4), N, M),
 ]
+covering(
+    CASES,
+    slice="SparseSlice",
+    flat="SparseReshape",
+    transposed="SparseReorder",
+    softmax="SparseSoftmax",
+    sum="SparseAdd",
+    plus_dense="SparseTensorDenseAdd",
+    scaled="SparseDenseCwiseMul",
+    divided="SparseDenseCwiseDiv",
+    shifted="SparseDenseCwiseAdd",
+    total="SparseReduceSum",
+    filled="SparseFillEmptyRows",
+    maximum="SparseSparseMaximum",
+    minimum="SparseSparseMinimum",
+    line_maxima="SparseReduceMax",
+    sparse_maxima="SparseReduceMaxSparse",
+    sparse_sums="SparseReduceSumSparse",
+    concat="SparseConcat",
+    union="DenseToDenseSetOperation",
+    with_sparse="DenseToSparseSetOperation",
+    sparse_with_sparse="SparseToSparseSetOperation",
+    size="SetSize",
+)
 test_case = as_test(CASES)

@@ -89,6 +89,18 @@ def test_one_long_row_pads_no_other():
     assert loop.most_elements(*arrays) < 10_000
 
 
+def test_heavy_rows_take_the_loop_without_a_gradient_for_the_whole():
+    def function(x, n):
+        return tf.map_fn(lambda row: tf.matmul(row, row, transpose_b=True) @ row, ragged(x, n))
+
+    arrays = numbers(900, 4), np.array([500, 0, 400])
+    loop = whole(function, *arrays)
+    shapes = loop.shapes_by_op(*arrays)
+    assert len(shapes["MatMul"]) == 6
+    assert [500, 4] not in shapes["Slice"]
+    loop.assert_agrees(*arrays)
+
+
 def test_two_ragged_axes():
     arrays = numbers(7), np.array([2, 0, 3]), np.array([1, 0, 3, 2, 1])
 
