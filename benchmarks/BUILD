@@ -6,9 +6,9 @@ load("//tools/build_defs:python.bzl", "python_program")
     src = name + ".py",
     data = [
         "costly_bodies.py",
-        "costs.py",
         "dialects.py",
         "fields.py",
+        "graph_calls.py",
         "irregular_bodies.py",
         "large_graphs.py",
         "timing.py",

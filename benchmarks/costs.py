@@ -1,12 +1,8 @@
 """Tests the cost model: times and weighs generated maps against their loops, as stock graphs."""
 
 import argparse
-import ctypes
 import multiprocessing
-import pathlib
-import re
 import statistics
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +10,7 @@ import tensorflow as tf
 
 import hoist
 from benchmarks import costly_bodies, timing
+from benchmarks.graph_calls import loaded, peak_megabytes
 from tests.support import running
 
 FLOOR = 0.9
@@ -26,26 +23,6 @@ class Result(NamedTuple):
     ratio: float
     expected_ratio: float
     more_megabytes: float
-
-
-def loaded(graph_def: Any, inputs: list[Any]) -> Callable[[], Any]:
-    imported = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(graph_def, name=""), [])
-    pruned = imported.prune([f"input_{i}:0" for i in range(len(inputs))], "output_0:0")
-    # Called by itself, that would format its arguments as text each time.
-    function = tf.function(lambda *xs: pruned(*xs), autograph=False)
-    return lambda: function(*inputs)
-
-
-def peak_megabytes(call: Callable[[], Any]) -> float:
-    def status(key: str) -> float:
-        text = pathlib.Path("/proc/self/status").read_text()
-        return int(re.findall(rf"{key}:\s*(\d+)", text)[0]) / 1e3
-
-    ctypes.CDLL(None).malloc_trim(0)
-    pathlib.Path("/proc/self/clear_refs").write_text("5")
-    before = status("VmRSS")
-    call()
-    return status("VmHWM") - before
 
 
 def check(got: Any, want: Any, original: Any, program: costly_bodies.Program) -> None:

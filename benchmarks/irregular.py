@@ -9,7 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 import hoist
-from benchmarks import costs, irregular_bodies, timing
+from benchmarks import graph_calls, irregular_bodies, timing
 from tests.support import running
 
 ROWS = 256
@@ -64,12 +64,12 @@ def measure(function: Callable[..., Any], arrays: list[Any]) -> tuple[float, flo
     original = running.graph_of(function, *arrays)
     inputs = [tf.constant(x) for x in arrays]
     calls = {
-        name: costs.loaded(running.renamed(graph), inputs)
+        name: graph_calls.loaded(running.renamed(graph), inputs)
         for name, graph in {"loop": original, "hoist": hoist.optimize(original)[0]}.items()
     }
     running.assert_same(calls["hoist"]().numpy(), calls["loop"]().numpy())
     seconds = timing.race(calls, rounds=5)
-    more = costs.peak_megabytes(calls["hoist"]) - costs.peak_megabytes(calls["loop"])
+    more = graph_calls.peak_megabytes(calls["hoist"]) - graph_calls.peak_megabytes(calls["loop"])
     return seconds["loop"] / seconds["hoist"], more
 
 

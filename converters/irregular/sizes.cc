@@ -102,7 +102,8 @@ Value BroadcastLength(Builder& b, absl::Span<const Value> lengths) {
 
 bool IgnoresUnequalShapes(const Conversion& c) {
   return c.attrs().Find("incompatible_shape_error") != nullptr &&
-         !c.Attr<bool>("incompatible_shape_error");
+         !c.Attr<bool>("incompatible_shape_error") &&
+         !AlwaysBroadcast(c.InputType(0).shape, c.InputType(1).shape);
 }
 
 int RankOfInput(Lifting& c, int input) {

@@ -29,7 +29,8 @@ Value SizeAlong(Lifting& c, int input, int axis);
 // for any. The graph fails if they do not.
 Value BroadcastLength(Builder& b, absl::Span<const Value> lengths);
 
-// Whether it is a comparison that gives a scalar for shapes that do not match.
+// Whether it is a comparison that may give a scalar, for shapes that do not
+// match.
 bool IgnoresUnequalShapes(const Conversion& c);
 
 // Fails if it is not known.

@@ -62,8 +62,8 @@ absl::Status ConvertNGrams(Lifting& c) {
 // brings one along, and the first is cut off afterwards.
 absl::Status ConvertReduceJoin(Lifting& c) {
   const auto axes = ReducedAxes(c.node());
-  if (!axes) return c.Decline("its axes are not known");
-  if (axes->empty() || axes->front() != 0) return ConvertItemwise(c);
+  if (!axes || axes->empty()) return c.Decline("its axes are not known");
+  if (axes->front() != 0) return ConvertItemwise(c);
   if (axes->size() > 1) return c.Decline("it joins along several axes");
   const Packed x = c.PackedInput(0);
   const auto separator = c.Attr<std::string>("separator");

@@ -15,6 +15,7 @@ hoist_room(
         "//graph/rewrite",
         "//graph/target",
         "//vectorization/conversion",
+        "//vectorization/reasons",
         "//vectorization/values",
     ],
 )

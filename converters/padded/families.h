@@ -16,6 +16,7 @@ void RegisterPaddedProducts(LiftingRegistry& padded);
 void RegisterPaddedReductions(LiftingRegistry& padded);
 void RegisterPaddedSlicing(Converters& converters);
 void RegisterPaddedSources(Converters& converters);
+void RegisterPaddedText(LiftingRegistry& padded);
 void RegisterSuppression(Converters& converters);
 
 inline void RegisterPaddedConverters(Converters& converters) {
@@ -30,6 +31,7 @@ inline void RegisterPaddedConverters(Converters& converters) {
   RegisterPaddedReductions(converters.padded);
   RegisterPaddedSlicing(converters);
   RegisterPaddedSources(converters);
+  RegisterPaddedText(converters.padded);
   RegisterSuppression(converters);
 }
 

@@ -90,6 +90,37 @@ absl::Status ConvertRoll(Lifting& c) {
   return c.ReturnLifted({x});
 }
 
+absl::Status ConvertReverseSequence(Lifting& c) {
+  const Shape& shape = c.InputType(0).shape;
+  const int batch = KnownAxis(c, shape, c.Attr<int64_t>("batch_dim"));
+  const int sequence = KnownAxis(c, shape, c.Attr<int64_t>("seq_dim"));
+  std::vector<Padded> x = PaddedInputs(c, 2);
+  Padded::Agree(c, {SideOf(c, 0, x[0], batch), SideOf(c, 1, x[1], 0)});
+  const Value counts = x[1].Filled(c, 0);
+  const Value length =
+      Column(c, c.Cast(x[0].Size(c, sequence), counts.dtype()));
+  SetDense(c, 0, x[0].value());
+  SetDense(c, 1,
+           CheckedAll(c, counts, c.Op("LessEqual", {counts, length}),
+                      "A sequence is longer than its axis."));
+  return ConvertDense(c, x[0]);
+}
+
+// Sorts by random keys, which as doubles all but never tie. The op passes no
+// gradient.
+absl::Status ConvertShuffle(Lifting& c) {
+  const Padded x = c.PaddedInput(0).Trimmed(c);
+  const Value draws =
+      c.Op("RandomUniform", {c.Vector({c.rows(), x.Capacity(c)})},
+           {{"dtype", DType::kDouble},
+            {"seed", c.Attr<int64_t>("seed")},
+            {"seed2", c.Attr<int64_t>("seed2")}});
+  const Value keys = Leading(x, 1).WithValue(draws).Filled(c, -1);
+  const Value order = c.Op("TopKV2", {keys, x.Capacity(c)}).output(1);
+  return c.ReturnLifted({x.WithValue(
+      c.Op("StopGradient", {GatherAlongRows(c, x.value(), order, 1)}))});
+}
+
 }  // namespace
 
 void RegisterPaddedOrdering(Converters& converters) {
@@ -98,6 +129,8 @@ void RegisterPaddedOrdering(Converters& converters) {
   padded.Add("TopK", ConvertTopK);
   padded.Add({"LowerBound", "UpperBound"}, ConvertSearch);
   padded.Add("InvertPermutation", ConvertInvertPermutation);
+  padded.Add("RandomShuffle", ConvertShuffle);
+  padded.Add("ReverseSequence", ConvertReverseSequence);
   padded.Add("Roll", ConvertRoll);
 }
 

@@ -1,5 +1,6 @@
 #include "hoist/converters/padded/padded.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -39,6 +40,16 @@ Padded KeepPadding(Lifting& c, int input) {
   const Padded x = c.PaddedInput(input);
   SetDense(c, input, x.value());
   return x;
+}
+
+Padded Reduced(const Lifting& c, const Padded& x,
+               const std::vector<int64_t>& axes) {
+  return Moved(x, [&](int axis) {
+    if (std::ranges::binary_search(axes, axis)) return -1;
+    if (c.Attr<bool>("keep_dims")) return axis;
+    return axis - static_cast<int>(std::ranges::lower_bound(axes, axis) -
+                                   axes.begin());
+  });
 }
 
 absl::StatusOr<std::vector<Value>> DenseOutputs(Lifting& c) {

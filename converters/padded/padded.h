@@ -4,6 +4,7 @@
 #ifndef HOIST_CONVERTERS_PADDED_PADDED_H_
 #define HOIST_CONVERTERS_PADDED_PADDED_H_
 
+#include <cstdint>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -40,6 +41,10 @@ inline Padded Moved(const Padded& x, absl::FunctionRef<int(int)> place) {
 inline Padded Leading(const Padded& x, int count) {
   return Moved(x, [&](int axis) { return axis < count ? axis : -1; });
 }
+
+// Those that are left when the node reduces `axes`, which are in order.
+Padded Reduced(const Lifting& c, const Padded& x,
+               const std::vector<int64_t>& axes);
 
 // Runs the op's ordinary converter, once no input is padded.
 absl::StatusOr<std::vector<Value>> DenseOutputs(Lifting& c);

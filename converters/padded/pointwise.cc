@@ -7,6 +7,7 @@
 #include "hoist/graph/analysis/safety.h"
 #include "hoist/graph/ir/equivalence.h"
 #include "hoist/graph/ops/traits.h"
+#include "hoist/vectorization/reasons/reasons.h"
 
 namespace hoist {
 namespace {
@@ -86,8 +87,12 @@ std::vector<Value> OccupiedInResult(Lifting& c, const Padded& result, int rank,
 
 absl::Status ConvertPointwise(Lifting& c) {
   const int rank = c.OutputType(0).shape.rank();
-  if (rank < 0 || IgnoresUnequalShapes(c))
-    return c.Decline("the rank of its result is not known");
+  if (IgnoresUnequalShapes(c)) {
+    return Stays(
+        "it gives a scalar if its operands differ in size",
+        "Write tf.equal or tf.not_equal in the place of the operator.");
+  }
+  if (rank < 0) return c.Decline("the rank of its result is not known");
   for (int i = 0; i < c.num_inputs(); ++i) {
     if (c.InputRank(i) < 0 || c.InputRank(i) > rank ||
         (c.op() == "Select" && c.InputRank(i) != rank))

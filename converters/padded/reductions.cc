@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -58,12 +59,7 @@ absl::Status ConvertReduction(Lifting& c) {
   const auto axes = ReducedAxes(c.node());
   if (!axes || !c.IsPadded(0)) return c.Decline("its axes are not known");
   const Padded x = c.PaddedInput(0);
-  const Padded result = Moved(x, [&](int axis) {
-    if (std::ranges::binary_search(*axes, axis)) return -1;
-    if (c.Attr<bool>("keep_dims")) return axis;
-    return axis - static_cast<int>(std::ranges::lower_bound(*axes, axis) -
-                                   axes->begin());
-  });
+  const Padded result = Reduced(c, x, *axes);
   if (result.varying_axes().size() == x.varying_axes().size()) {
     const bool is_linear = TraitsOf(c.node()).smoothness == Smoothness::kLinear;
     if (!is_linear && IsInexact(c.OutputType(0).dtype)) FillInput(c, 0, 1);
@@ -90,6 +86,19 @@ absl::Status ConvertScan(Lifting& c) {
 absl::Status ConvertL2Loss(Lifting& c) {
   FillInput(c, 0, 0);
   return ConvertDense(c, Regular());
+}
+
+// Padding is counted in the first bin, and taken off again.
+absl::Status ConvertHistogram(Lifting& c) {
+  const Padded x = FillInput(c, 0, c.Element(c.Uniform(1), 0));
+  HOIST_ASSIGN_OR_RETURN(const std::vector<Value> bins, DenseOutputs(c));
+  std::vector<int64_t> axes(RankOfInput(c, 0));
+  std::iota(axes.begin(), axes.end(), 0);
+  const Counts counts = CountAlong(c, x, axes);
+  const Value padding =
+      c.Cast(c.Sub(counts.places, counts.items), bins[0].dtype());
+  const Value is_first = c.Op("Equal", {c.Range(0, c.DimOf(bins[0], 1)), 0});
+  return c.Return(c.Sub(bins[0], c.Select(is_first, Column(c, padding), 0)));
 }
 
 absl::Status ConvertSoftmax(Lifting& c) {
@@ -143,6 +152,7 @@ void RegisterPaddedReductions(LiftingRegistry& padded) {
               "Min", "Prod", "Sum"},
              ConvertReduction);
   padded.Add({"Cumprod", "Cumsum", "CumulativeLogsumexp"}, ConvertScan);
+  padded.Add("HistogramFixedWidth", ConvertHistogram);
   padded.Add("L2Loss", ConvertL2Loss);
   padded.Add({"LogSoftmax", "Softmax"}, ConvertSoftmax);
   padded.Add(

@@ -5,12 +5,15 @@
 namespace hoist::python {
 
 void Composites::FindClasses() {
-  const nb::object tf = nb::module_::import_("sys").attr("modules").attr("get")("tensorflow");
+  const nb::object tf =
+      nb::module_::import_("sys").attr("modules").attr("get")("tensorflow");
   if (tf.is_none()) return;
-  const nb::object variables = nb::module_::import_("tensorflow.python.ops.resource_variable_ops");
+  const nb::object variables =
+      nb::module_::import_("tensorflow.python.ops.resource_variable_ops");
   values_ = tf.attr("__internal__").attr("CompositeTensor");
   specs_ = tf.attr("TypeSpec");
-  leaves_ = nb::make_tuple(tf.attr("Variable"), tf.attr("TensorSpec"), variables.attr("VariableSpec"));
+  leaves_ = nb::make_tuple(tf.attr("Variable"), tf.attr("TensorSpec"),
+                           variables.attr("VariableSpec"));
 }
 
 bool Composites::IsComposite(nb::handle object) const {
@@ -24,7 +27,8 @@ nb::object Composites::SpecOf(nb::handle composite) const {
 }
 
 nb::object Composites::PartsOf(nb::handle composite) const {
-  if (nb::isinstance(composite, specs_)) return composite.attr("_component_specs");
+  if (nb::isinstance(composite, specs_))
+    return composite.attr("_component_specs");
   return SpecOf(composite).attr("_to_components")(composite);
 }
 
@@ -33,8 +37,15 @@ nb::object Composites::Rebuild(nb::handle model, nb::handle parts) const {
 }
 
 bool Composites::AreAlike(nb::handle a, nb::handle b) const {
-  const auto unnamed = [&](nb::handle x) { return SpecOf(x).attr("_without_tensor_names")(); };
-  return !unnamed(a).attr("most_specific_common_supertype")(nb::make_tuple(unnamed(b))).is_none();
+  // As in tf.nest, two specs are compared by their parts alone.
+  if (nb::isinstance(a, specs_) && nb::isinstance(b, specs_)) return true;
+  const auto unnamed = [&](nb::handle x) {
+    return SpecOf(x).attr("_without_tensor_names")();
+  };
+  return !unnamed(a)
+              .attr("most_specific_common_supertype")(
+                  nb::make_tuple(unnamed(b)))
+              .is_none();
 }
 
 }  // namespace hoist::python

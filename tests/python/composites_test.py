@@ -95,6 +95,8 @@ def test_functions_and_saved_models(tmp_path):
     report = hoist.optimize_saved_model(tmp_path / "plain", tmp_path / "fast")
     assert report.loops
     assert not report.has_loops
+    # TensorFlow has no gradient for a call of such a function, so this one is eager.
+    eager = Model(lambda function, _: function)
     for model in (Model(hoist.function), tf.saved_model.load(tmp_path / "fast")):
-        for got, want in zip(results(model), results(plain), strict=True):
+        for got, want in zip(results(model), results(eager), strict=True):
             np.testing.assert_allclose(got, want, rtol=1e-5, atol=1e-6)

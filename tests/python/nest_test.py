@@ -179,7 +179,7 @@ def test_no_reference_leaks():
     assert list(map(sys.getrefcount, watched)) == before
 
 
-class Masked(tf.experimental.ExtensionType):
+class Marked(tf.experimental.ExtensionType):
     values: tf.RaggedTensor
     mask: tf.Tensor
 
@@ -192,7 +192,7 @@ def composites():
         ragged[0],
         sparse,
         tf.IndexedSlices(tf.ones([1, 2]), tf.constant([3])),
-        Masked(ragged, tf.constant([True, False])),
+        Marked(ragged, tf.constant([True, False])),
         tf.type_spec_from_value(ragged),
         tf.type_spec_from_value(sparse),
         tf.TensorSpec([2]),

@@ -124,8 +124,8 @@ def list_access(s):
 def unconvertible(s):
     x = s.float()
     text = tf.strings.split(tf.strings.join([tf.strings.as_string(s.int()), "a b"], " "))
-    count = tf.size(tf.strings.ngrams(text, 1))
-    return Float(x.tensor * tf.cast(count, tf.float32) / 3, x.shape)
+    count = tf.math.real(tf.signal.fft(tf.ones(tf.shape(text), tf.complex64)))[0]
+    return Float(x.tensor * count / 3, x.shape)
 
 
 def branch(s):

@@ -15,6 +15,7 @@
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/vectorization/algebra/algebra.h"
+#include "hoist/vectorization/algebra/comparisons.h"
 #include "hoist/vectorization/engine/body_batcher.h"
 #include "hoist/vectorization/reasons/reasons.h"
 #include "hoist/vectorization/schedule/estimate.h"
@@ -47,10 +48,11 @@ absl::StatusOr<Directions> Prepare(Engine& engine, const BatchRequest& request,
   Module& module = engine.module();
   Directions directions;
   if (MayRearrange(module, source)) {
+    const bool has_new_ranks = MakeComparisonsStrict(source);
     HOIST_ASSIGN_OR_RETURN(
         const bool changed,
         AvoidIntermediates(module, source, request.Varies(), request.rows));
-    if (changed) {
+    if (changed || has_new_ranks) {
       HOIST_ASSIGN_OR_RETURN(
           source, SpecializeAndFlatten(module, source, request.types));
     }

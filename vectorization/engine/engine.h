@@ -58,6 +58,15 @@ class Engine final : public Batcher {
   // Makes the request of a map one for chunks, if it may have too many rows.
   void LimitRows(BatchRequest& request) const;
 
+  // One that batches all that it can, on the whole batch, with stock ops.
+  Engine Unscheduled() const {
+    EngineOptions options = options_;
+    options.max_batch = 0;
+    options.memory_budget = 0;
+    options.compile = nullptr;
+    return {module_, sources_, converters_, options};
+  }
+
   Module& module() const override { return module_; }
   const Converters& converters() const override { return converters_; }
   const EngineOptions& options() const { return options_; }

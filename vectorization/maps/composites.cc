@@ -1,9 +1,9 @@
 #include "hoist/vectorization/maps/composites.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
-#include "hoist/graph/module/validate.h"
 #include "hoist/vectorization/values/joined.h"
 #include "hoist/vectorization/values/packed.h"
 #include "hoist/vectorization/values/rows.h"
@@ -47,8 +47,10 @@ Values ReadRaggedRow(Builder& b, const Values& inputs, Value index) {
   Values outputs;
   for (int level = 1; level + 1 < inputs.size(); ++level) {
     const Value splits = b.Reshape(inputs[level], {-1});
+    // Neighbours share a split.
+    const Value count = b.Add(b.Sub(limit, first), 1);
     const Value own =
-        RowOfRagged(b, splits, first, b.Add(b.Sub(limit, first), 1));
+        b.Op("Slice", {splits, b.Vector({first}), b.Vector({count})});
     first = b.Gather(splits, first);
     limit = b.Gather(splits, limit);
     outputs.push_back(b.Sub(own, first));
@@ -79,6 +81,15 @@ Values ReadSparseRow(Builder& b, const Values& inputs, int64_t rank,
 }
 
 }  // namespace
+
+bool HandlesAllRows(const Node& node) {
+  const bool decodes =
+      node.Is("RaggedTensorFromVariant") || node.Is("DeserializeSparse");
+  return node.Is("SerializeManySparse") ||
+         (IsRagged(node) && node.Attr<bool>("batched_input")) ||
+         (decodes && node.num_inputs() == 1 &&
+          node.inputs[0].node()->Is("TensorListStack"));
+}
 
 bool DecodesRowOf(const Node& encoder, const Node& decoder) {
   if (encoder.is_named || decoder.is_named) return false;

@@ -13,6 +13,9 @@
 
 namespace hoist {
 
+// Whether the node splits a composite into rows, or builds one from its rows.
+bool HandlesAllRows(const Node& node);
+
 // Whether `encoder` splits a composite into rows, and `decoder` is certain to
 // take one of those.
 bool DecodesRowOf(const Node& encoder, const Node& decoder);

@@ -15,9 +15,11 @@
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/ir/type_lattice.h"
 #include "hoist/graph/module/forwarding.h"
+#include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/ops/strided_slice.h"
 #include "hoist/graph/rewrite/function_builder.h"
 #include "hoist/graph/rewrite/inliner.h"
+#include "hoist/vectorization/conversion/row_loop.h"
 #include "hoist/vectorization/engine/batch_body.h"
 #include "hoist/vectorization/maps/composites.h"
 #include "hoist/vectorization/maps/loop_analysis.h"
@@ -57,6 +59,26 @@ Value IndexOfSlice(const Node& slice) {
   return takes_one_row ? begin.inputs[0] : Value();
 }
 
+// A loop over variants has no batched form, but what it becomes has. It needs
+// no schedule, as the outer map will get one.
+void HoistInnerCompositeMaps(Engine& outer, Graph& body) {
+  if (std::ranges::none_of(
+          body.nodes(), [](const Node* node) { return HandlesAllRows(*node); }))
+    return;
+  Engine engine = outer.Unscheduled();
+  std::vector<Node*> dead;
+  for (int id = 0, size = body.size(); id < size; ++id) {
+    Node& loop = *body.nodes()[id];
+    if (KindOf(loop) != NodeKind::kWhile ||
+        PurposeOf(loop) != LoopPurpose::kNone)
+      continue;
+    LoopReport report;
+    // One that stays is reported with the outer map.
+    HoistWhile(engine, body, Uses(body, {}), loop, false, report, dead)
+        .IgnoreError();
+  }
+}
+
 // Turns the body of a map loop into a function of one row.
 class MapRewriter {
  public:
@@ -76,6 +98,7 @@ class MapRewriter {
     Splice splice(engine_.module(), graph_, loop_, in_frames);
     const Value rows = CountRows(splice);
     HOIST_RETURN_IF_ERROR(OpenComposites());
+    HoistInnerCompositeMaps(engine_, map_.body);
     HOIST_RETURN_IF_ERROR(KeepStackedItems());
     SliceReads();
     BatchRequest request{.rows = RowCount(rows),
@@ -239,8 +262,7 @@ class MapRewriter {
     for (Node* node :
          graph_.TopologicalOrder().value_or(std::vector<Node*>())) {
       for (const Value input : node->inputs) {
-        if (!node->generated && stale.contains(input.node()))
-          stale.insert(node);
+        if (stale.contains(input.node())) stale.insert(node);
       }
       if (stale.contains(node)) InferNode(engine_.module(), *node);
     }

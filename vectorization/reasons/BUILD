@@ -5,6 +5,7 @@ hoist_room(
     name = "reasons",
     visibility = [
         "//converters/control_flow:__pkg__",
+        "//converters/padded:__pkg__",
         "//optimizer:__subpackages__",
         "//tools/packaging:__pkg__",
         "//vectorization:__subpackages__",

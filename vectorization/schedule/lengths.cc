@@ -87,7 +87,8 @@ Value CountItems(Module& module, const Trial& trial, const Region& region,
     if (follows || !starts) continue;
     if (TakesStrings(*member)) {
       count(CountPieces(b, excerpt.copier.Find(member->inputs[0])));
-    } else if (const Value items = member->output(0); TellsItsSize(*member)) {
+    } else if (const Value items = member->output(0);
+               TellsItsSize(*member) && !IsHandle(items.dtype())) {
       for (const int axis : trial[items].varying_axes)
         count(b.DimOf(excerpt.copier.Find(items), axis));
     }

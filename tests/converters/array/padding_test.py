@@ -59,7 +59,7 @@ CASES = [
         floats(1, 1, 1, 1, 2),
         Uniform([[0, 0]] * 4 + [[1, 1]]),
         mode="REFLECT",
-        stays="that many axes",
+        needs="rank",
     ),
     op("MirrorPadGrad", floats(4, 6), PADDINGS, mode="REFLECT", needs="rank"),
     op("MirrorPadGrad", floats(6), WIDE_PADDINGS, mode="SYMMETRIC", needs="rank"),

@@ -149,6 +149,6 @@ CASES = [
         covers=("TensorListPushBack", "TensorListPopBack"),
     ),
     case("growing_together", growing, floats(2), Constant(2), needs="rank"),
-    body("growing_apart", growing, floats(2), Batched(TRIPS), stays="shape of a carry may change"),
+    body("growing_apart", growing, floats(2), Batched(TRIPS), needs="rank"),
 ]
 test_case = as_test(CASES)

@@ -19,6 +19,11 @@ NANS = rows([np.nan, 1, 0, 1], [1, np.nan, 3, 2], [0, np.nan, 2, 1])
 LOWEST = np.iinfo(np.int32).min
 
 
+def equal(x, y, op="Equal"):
+    """What == and != make."""
+    return getattr(tf.raw_ops, op)(x=x, y=y, incompatible_shape_error=False)
+
+
 def positions(functions, prefix):
     return {f"{prefix}_{k}": functions[k] for k in ("argsort", "ranks")} | {
         f"{prefix}_top": lambda x, n: tf.math.top_k(x[:n], (n + 1) // 2).indices,
@@ -68,6 +73,41 @@ CASES = [
         },
         floats(3, 2),
         rows([1, 0, 3], [0, 0, 0], [3, 2, 1]),
+    ),
+    case(
+        "shuffle",
+        lambda x, n: digest(tf.sort(tf.random.shuffle(x[:n]))),
+        poisoned(4),
+        N,
+        gradients=False,
+    ),
+    *digested(
+        {
+            "reverse_sequence": lambda x, n: tf.reverse_sequence(x[None, :n], [n - n // 4], 1),
+            "histogram": lambda x, n: tf.histogram_fixed_width(x[:n], [0.7, 1.5], 3),
+        },
+        poisoned(4),
+        N,
+    ),
+    *digested(
+        {
+            "equal_to_a_number": lambda x, n, m: equal(x[:n], 1),
+            "accuracy": lambda x, n, m: tf.reduce_mean(
+                tf.cast(equal(x[:n], x[::-1][:m]), tf.float32)
+            ),
+            "any_differs": lambda x, n, m: tf.reduce_any(equal(x[:n], x[:m], "NotEqual")),
+        },
+        ints(0, 2, 4),
+        Batched(rows(3, 1, 2)),
+        Batched(rows(3, 4, 1)),
+    ),
+    case(
+        "may_be_a_scalar",
+        lambda x, n, m: tf.size(equal(x[:n], x[:m])),
+        ints(0, 2, 4),
+        N,
+        M,
+        stays="Write tf.equal",
     ),
     case(
         "draws",

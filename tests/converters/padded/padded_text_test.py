@@ -105,7 +105,6 @@ CASES = [
         "other_parser",
         lambda s: spelled(tf.io.decode_base64(tf.strings.split(s))),
         Batched(rows("YQ Yg", "", "Yw")),
-        stays="it could fail on the padding",
     ),
     case(
         "own_separator",

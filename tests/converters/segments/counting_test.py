@@ -47,7 +47,7 @@ BINCOUNTS = [
         ints(0, 6, 5),
         needs="rank",
     ),
-    body("own_length", lambda x: tf.math.bincount(x, minlength=4), ints(0, 4, 5), stays="'size'"),
+    body("own_length", lambda x: tf.math.bincount(x, minlength=4), ints(0, 4, 5), needs="rank"),
     op(
         "SparseBincount",
         longs(0, 2, 4, 2),

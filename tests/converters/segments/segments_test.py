@@ -33,7 +33,7 @@ UNSORTED = [
         Uniform(2),
     ),
     op("UnsortedSegmentMax", WITH_NAN, SORTED, Uniform(3), gradients=False),
-    op("UnsortedSegmentSum", floats(4), SORTED, Batched(rows(3, 3, 3)), stays="'num_segments'"),
+    op("UnsortedSegmentSum", floats(4), SORTED, Batched(rows(3, 3, 3)), needs="rank"),
     op(
         "UnsortedSegmentJoin",
         rows(list("abcd"), list("efgh"), list("ijkl")),
@@ -82,7 +82,7 @@ SPARSE = [
             ]
         ],
     ),
-    op("SparseSegmentSum", floats(3), SORTED, Batched(SAME_END), stays="number of segments"),
+    op("SparseSegmentSum", floats(3), SORTED, Batched(SAME_END), needs="rank"),
     *(op(f"SparseSegment{n}Grad", floats(3, 2), ints(0, 5, 4), SORTED, Uniform(5)) for n in NORMS),
     *(
         op(

@@ -94,7 +94,7 @@ CASES = [
         "sparse_feature",
         sum_of_tags(tf.io.VarLenFeature(tf.int64), lambda tags: tags.values),
         EXAMPLES,
-        stays="length is not fixed",
+        needs="rank",
     ),
     body(
         "sequence_feature",

@@ -114,6 +114,25 @@ def test_two_ragged_axes():
     loop.assert_agrees(*arrays)
 
 
+@pytest.mark.parametrize("signature", [tf.float32, spec()], ids=["dense", "ragged"])
+def test_one_map_inside_another(signature):
+    def document(sentences):
+        sums = tf.map_fn(
+            tf.reduce_sum, tf.map_fn(tf.tanh, sentences), fn_output_signature=tf.float32
+        )
+        return sums if signature != tf.float32 else tf.reduce_sum(sums * sums)
+
+    def function(x, outer, inner):
+        return tf.map_fn(document, ragged(x, outer, inner), fn_output_signature=signature)
+
+    inner = np.array([1, 0, 3, 2, 1] * 20)
+    arrays = numbers(140), np.array([2, 1, 2] * 20), inner
+    loop = whole(function, *arrays)
+    assert "TensorListSetItem" not in loop.shapes_by_op(*arrays)
+    loop.assert_agrees(*arrays, gradients=loop.has_gradients(*arrays))
+    loop.assert_agrees(numbers(2), np.array([0, 2]), np.array([2, 0]), gradients=False)
+
+
 def test_one_map_after_another():
     def function(x, n):
         return tf.map_fn(tf.sort, tf.map_fn(lambda row: row[1:] * 2, ragged(x, n)))

@@ -22,7 +22,7 @@ def rewrite(function, *arrays, flags=(), **options):
 def words(x):
     """Has no converter."""
     pieces = tf.strings.split(tf.strings.as_string(x[0]), "1")
-    return tf.cast(tf.size(tf.strings.ngrams(pieces, 1)), tf.float32)
+    return tf.math.real(tf.signal.fft(tf.ones(tf.shape(pieces), tf.complex64)))[0]
 
 
 def filled(x, count, size, start=0, **options):
@@ -127,10 +127,10 @@ CASES = [
     body("dense", lambda x, w: tf.tanh(x[None] @ w)[0], floats(3), floats(3, 2)),
     body(
         "leftover",
-        lambda x, w: tf.exp(tf.sort(x[: tf.argmax(x) + 1])[0] * w),
+        lambda x, w: tf.exp(tf.abs(tf.signal.fft(tf.complex(x[: tf.argmax(x) + 1], 0.0)))[0] * w),
         Batched(floats(3)),
         floats(2),
-        stays="differs between rows",
+        stays="item by item",
     ),
     body(
         "custom_gradient",

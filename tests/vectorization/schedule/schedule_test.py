@@ -167,7 +167,7 @@ WINDOWS = {
 
 
 @pytest.mark.parametrize("name", WINDOWS)
-def test_windows_are_batched_unless_one_is_cut_short(name):
+def test_windows_are_batched_and_may_be_cut_short(name):
     y, x = np.arange(1, 29, dtype=np.int32), np.arange(28, dtype=np.int32) * 2
 
     def body(y, x, image):
@@ -181,7 +181,7 @@ def test_windows_are_batched_unless_one_is_cut_short(name):
     work.assert_agrees(y[:0], x[:0], IMAGE, gradients=False)
     for outside in (-9, -1, 59):
         y[3] = outside
-        assert "TensorListSetItem" in work.shapes_by_op(y, x, IMAGE)
+        assert work.most_elements(y, x, IMAGE) <= IMAGE.size
         work.assert_agrees(y, x, IMAGE, gradients=outside != -1)
 
 
