@@ -65,8 +65,8 @@ absl::Status ConvertSlice(Conversion& c) {
   return c.Return(window.Take(OperandOf(c, 0)));
 }
 
-// A strided slice of all rows, in two steps: `window` narrows each indexed axis
-// to one element, and the rest is a slice that is the same for all rows.
+// A strided slice of all rows, in two steps: `window` narrows each axis whose
+// index differs to one element, and the rest is the same for all rows.
 struct BatchedSlice {
   Window window;
   Value begin;
@@ -100,6 +100,11 @@ BatchedSlice BatchSlice(Conversion& c, Value shape, const SliceMasks& masks,
   Operands end(entries + 1, 1);
   for (const SliceStep& step : *steps) {
     if (step.kind == SliceStep::Kind::kIndex) {
+      if (const auto [shared, batched] = ElementOf(c, 1, step.entry);
+          !batched) {
+        begin[step.entry + 1] = shared;
+        continue;
+      }
       const Value index = BatchedElement(c, 1, step.entry);
       const Value length = c.Cast(c.Element(shape, step.axis), index.dtype());
       slice.window.Narrow(

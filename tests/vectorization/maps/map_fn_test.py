@@ -21,8 +21,7 @@ def rewrite(function, *arrays, flags=(), **options):
 
 def words(x):
     """Has no converter."""
-    pieces = tf.strings.split(tf.strings.as_string(x[0]), "1")
-    return tf.math.real(tf.signal.fft(tf.ones(tf.shape(pieces), tf.complex64)))[0]
+    return tf.cast(tf.strings.length(tf.io.serialize_tensor(x)), tf.float32)
 
 
 def filled(x, count, size, start=0, **options):

@@ -92,7 +92,7 @@ def test_batch_moves_in_front_of_map(name):
 def test_what_has_no_converter_stays_in_a_loop():
     texts = Dataset.from_tensor_slices(["a b", "c", "d e f"])
     rewritten, summary = rewrite(
-        texts.map(lambda s: tf.size(tf.strings.ngrams(tf.strings.split(s), 2)) * 2).batch(2)
+        texts.map(lambda s: tf.strings.length(tf.io.serialize_tensor(s)) * 2).batch(2)
     )
     assert "partly hoisted" in summary
     assert stages(rewritten)[-2:] == ["Batch", "Map"]
