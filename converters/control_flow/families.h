@@ -1,6 +1,7 @@
 #ifndef HOIST_CONVERTERS_CONTROL_FLOW_FAMILIES_H_
 #define HOIST_CONVERTERS_CONTROL_FLOW_FAMILIES_H_
 
+#include "hoist/graph/ops/custom_gradient.h"
 #include "hoist/vectorization/conversion/converters.h"
 
 namespace hoist {
@@ -12,6 +13,9 @@ void RegisterIdentities(LiftingRegistry& registry);
 void RegisterLists(LiftingRegistry& registry);
 void RegisterLoops(LiftingRegistry& registry);
 void RegisterOptionals(LiftingRegistry& registry);
+
+// For an IdentityN that has `gradient`.
+absl::Status ConvertCustomGradient(Lifting& c, CustomGradient gradient);
 
 void RegisterEffects(LiftingRegistry& tensors);
 void RegisterVariantArithmetic(LiftingRegistry& variants);

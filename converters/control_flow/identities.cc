@@ -6,6 +6,8 @@ namespace {
 
 // Each output is its input, in whatever form that has.
 absl::Status ConvertIdentity(Lifting& c) {
+  if (const auto gradient = CustomGradient::Of(c.node()))
+    return ConvertCustomGradient(c, *gradient);
   return c.ReturnLifted({c.inputs().begin(), c.inputs().end()});
 }
 

@@ -6,6 +6,7 @@ hoist_room(
     deps = [
         "//converters/common",
         "//graph/module",
+        "//graph/ops",
         "//graph/rewrite",
         "//graph/target",
         "//vectorization/conversion",

@@ -12,6 +12,7 @@
 #include "hoist/converters/random/bits.h"
 #include "hoist/converters/random/families.h"
 #include "hoist/graph/module/module.h"
+#include "hoist/graph/ops/hoist_ops.h"
 #include "hoist/graph/target/target.h"
 #include "hoist/vectorization/conversion/lifting.h"
 #include "hoist/vectorization/conversion/xla.h"
@@ -151,6 +152,24 @@ absl::Status ConvertSeededDraw(Conversion& c) {
   return c.Return(c.Reshape(draws, c.Vector({c.rows(), shape})));
 }
 
+absl::Status ConvertDrawOfAnyBits(Lifting& c) {
+  const int seeds = c.op().ends_with("V2") ? 2 : 1;
+  Operands inputs = {c.Vector({c.rows(), c.Uniform(0)})};
+  for (int i = 1; i < c.num_inputs(); ++i)
+    inputs.emplace_back(i <= seeds ? c.Gather(c.Batched(i), 0) : c.Uniform(i));
+  c.RequireRows();
+  const Value draws = c.Reuse(inputs);
+  if (draws) draws.node()->attrs.Erase(kAnyBits);
+  return c.Return(draws);
+}
+
+template <Value (*kDraw)(Conversion&, Value)>
+absl::Status ConvertStatelessDraw(Lifting& c) {
+  return c.attrs().Find(kAnyBits) != nullptr
+             ? ConvertDrawOfAnyBits(c)
+             : OutsideXla(ConvertSeededDraw<kDraw>)(c);
+}
+
 absl::Status ConvertGetKeyCounter(Lifting& c) {
   const auto [key, counter] = FromSeed(c, 0);
   std::vector<Lifted> outputs = {
@@ -170,14 +189,14 @@ void RegisterStatelessRandom(LiftingRegistry& registry) {
       {"StatelessRandomGetKeyCounter", "StatelessRandomGetKeyCounterAlg"},
       OutsideXla(ConvertGetKeyCounter));
   registry.Add({"StatelessRandomUniform", "StatelessRandomUniformV2"},
-               OutsideXla(ConvertSeededDraw<DrawUniform>), conditions);
+               ConvertStatelessDraw<DrawUniform>, conditions);
   registry.Add({"StatelessRandomNormal", "StatelessRandomNormalV2"},
-               OutsideXla(ConvertSeededDraw<DrawNormal>), conditions);
+               ConvertStatelessDraw<DrawNormal>, conditions);
   registry.Add({"StatelessRandomUniformInt", "StatelessRandomUniformIntV2"},
-               OutsideXla(ConvertSeededDraw<DrawIntegers>), conditions);
+               ConvertStatelessDraw<DrawIntegers>, conditions);
   registry.Add(
       {"StatelessRandomUniformFullInt", "StatelessRandomUniformFullIntV2"},
-      OutsideXla(ConvertSeededDraw<RandomWords>), conditions);
+      ConvertStatelessDraw<RandomWords>, conditions);
 }
 
 }  // namespace hoist

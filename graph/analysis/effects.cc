@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "hoist/graph/analysis/linearity.h"
 #include "hoist/graph/module/module.h"
 #include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/ops/custom_gradient.h"
+#include "hoist/graph/ops/hoist_ops.h"
 #include "hoist/graph/ops/traits.h"
 
 namespace hoist {
@@ -23,6 +26,7 @@ Effects OwnEffects(const Node& node) {
       node.op->is_stateful ? kWrites : Effects());
   effects.seeded = effects.draws && (node.Attr<int64_t>("seed") != 0 ||
                                      node.Attr<int64_t>("seed2") != 0);
+  effects.draws |= node.attrs.Find(kAnyBits) != nullptr;
   // With a seed, a pooling op draws the same regions each time.
   if (effects.seeded && node.Attr<bool>("deterministic")) return {};
   return effects;
@@ -43,10 +47,21 @@ Effects EffectsOfCall(Module& module, const FunctionRef& callee) {
   return effects;
 }
 
+// Rows that share a node add up their gradients before they reach it.
+bool MayShareGradient(Module& module, const CustomGradient& gradient) {
+  const Graph* backward =
+      module.Instantiate(gradient.backward).value_or(nullptr);
+  return backward != nullptr &&
+         EffectsOfCall(module, gradient.backward).is_repeatable() &&
+         IsLinear(*backward, static_cast<int>(gradient.incoming.size()));
+}
+
 }  // namespace
 
 Effects EffectsOf(Module& module, const Node& node) {
   Effects effects = OwnEffects(node);
+  if (const auto gradient = CustomGradient::Of(node))
+    effects.draws = !MayShareGradient(module, *gradient);
   for (const FunctionRef& callee : CalleesOf(node))
     effects |= EffectsOfCall(module, callee);
   return effects;

@@ -105,6 +105,19 @@ void ForgetContents(Node& node) {
   }
 }
 
+TensorType ListOfItems(const TensorType& item) {
+  TensorType element_shape{DType::kInt32};
+  if (item.shape.has_rank()) {
+    element_shape.shape = Shape::Vector(item.shape.rank());
+    Dims sizes = item.shape.dims();
+    for (Dim& size : sizes) size = size.value();
+    SetElements(element_shape, std::move(sizes));
+  }
+  return TypeOfHandle({.kind = HandleType::Kind::kList,
+                       .item = item,
+                       .element_shape = std::move(element_shape)});
+}
+
 }  // namespace
 
 void NameUnknowns(Module& module, TensorType& type) {
@@ -140,6 +153,12 @@ TensorType DeclaredType(Value parameter) {
     return TypeOfHandle(
         {HandleType::Kind::kVariable,
          {node.Attr<DType>("dtype"), node.Attr<Shape>("shape")}});
+  }
+  // The Python package says what its lists hold, which TensorFlow leaves out.
+  if (parameter.dtype() == DType::kVariant &&
+      node.attrs.Find("_hoist_item_dtype") != nullptr) {
+    return ListOfItems({node.Attr<DType>("_hoist_item_dtype"),
+                        node.Attr<Shape>("_hoist_item_shape")});
   }
   TensorType type{parameter.dtype()};
   // For a resource, the attr may describe either the handle or the variable.

@@ -50,21 +50,4 @@ bool HasGradientOverride(const Node& node) {
          !gradient->Get<std::string>().starts_with("PartitionedCall");
 }
 
-std::vector<const Node*> CoveredByCustomGradients(const Graph& graph) {
-  std::vector<const Node*> covered;
-  for (Node* custom : graph.nodes()) {
-    if (!HasGradientOverride(*custom)) continue;
-    const std::vector<bool> above = graph.Ancestors({custom});
-    std::vector<bool> below(graph.size());
-    for (const Node* node : graph.nodes().first(custom->id + 1)) {
-      below[node->id] = std::ranges::any_of(node->inputs, [&](Value input) {
-        return below[input.node()->id] ||
-               std::ranges::count(custom->inputs, input) > 0;
-      });
-      if (above[node->id] && below[node->id]) covered.push_back(node);
-    }
-  }
-  return covered;
-}
-
 }  // namespace hoist

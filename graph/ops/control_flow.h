@@ -32,10 +32,6 @@ bool ImplementsInterface(const Graph& function);
 // Whether the user has replaced the gradient of `node`.
 bool HasGradientOverride(const Node& node);
 
-// Those nodes, and the ones whose gradient they replace: what lies between one
-// of their inputs and another. The graph's nodes must be in topological order.
-std::vector<const Node*> CoveredByCustomGradients(const Graph& graph);
-
 }  // namespace hoist
 
 #endif  // HOIST_GRAPH_OPS_CONTROL_FLOW_H_

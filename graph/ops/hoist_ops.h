@@ -10,6 +10,10 @@
 
 namespace hoist {
 
+// The attr of a stateless random op whose seed is new in each row, and that may
+// draw for a batch from the seed of its first row. Its value is a version.
+inline constexpr char kAnyBits[] = "_hoist_any_bits";
+
 // Runs a row program.
 inline constexpr std::string_view kRowsOp = "HoistRows";
 // The same, but gives up if a tile of rows takes longer than its last input

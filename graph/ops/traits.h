@@ -109,8 +109,6 @@ struct ByItem {
 
 // The classes of ops that passes look for.
 enum class OpRole : uint8_t {
-  // Adds to or appends to its first input, as a loop that gathers results does.
-  kAccumulates,
   // _UnaryOpsComposition has it: for all floats, or for all but half.
   kComposes,
   kComposesAboveHalf,

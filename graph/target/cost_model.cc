@@ -83,6 +83,27 @@ bool CostModel::IsBulky(const Amount& bytes, const Amount& at_edge,
          bytes.At(large_size_) >= bulky_growth_ * at_edge.At(large_size_);
 }
 
+// The dot products are in double precision, and a product that is built also
+// takes a pass over memory.
+bool CostModel::FactorsNorm(Dim terms, int64_t m, int64_t n,
+                            bool is_sparse) const {
+  const double k = Size({.shape = Shape::Vector(terms)});
+  const double factors = static_cast<double>((is_sparse ? 1 : m) + n);
+  const double built = static_cast<double>(m) * static_cast<double>(n);
+  return built >= static_cast<double>(smallest_factored_product_) &&
+         2 * k * k * factors <=
+             ((is_sparse ? 0 : k) + product_speedup_) * built;
+}
+
+bool CostModel::ReturnsFactors(Dim terms, int64_t m, int64_t n,
+                               bool is_sparse) const {
+  const double k = Size({.shape = Shape::Vector(terms)});
+  const double factors = static_cast<double>((is_sparse ? 1 : m) + n);
+  const double built = static_cast<double>(m) * static_cast<double>(n);
+  return built >= static_cast<double>(smallest_factored_product_) &&
+         k * factors < built;
+}
+
 // Chunks are also the way to more threads, which the loop had.
 double CostModel::WholeBytes(const Cost& cost, const Amount& copying) const {
   return cost.serial.At(usual_size_) >=

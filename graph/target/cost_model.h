@@ -1,6 +1,7 @@
 #ifndef HOIST_GRAPH_TARGET_COST_MODEL_H_
 #define HOIST_GRAPH_TARGET_COST_MODEL_H_
 
+#include <algorithm>
 #include <cstdint>
 
 #include "hoist/graph/ir/graph.h"
@@ -158,6 +159,19 @@ class CostModel {
   // Whether an outer product of that size is reduced through its factors.
   bool FactorsOuterProduct(Dim elements) const {
     return !elements.known() || elements.value() >= smallest_factored_product_;
+  }
+
+  // For a sum of `terms` outer products of vectors of `m` and `n` elements:
+  // whether its norm is faster found from the dot products of those; and
+  // whether a map had better return them than it. If it `is_sparse`, the first
+  // vectors are one-hot.
+  bool FactorsNorm(Dim terms, int64_t m, int64_t n, bool is_sparse) const;
+  bool ReturnsFactors(Dim terms, int64_t m, int64_t n, bool is_sparse) const;
+  // Whether a loop that folds `items` for each row into its carries can afford
+  // to hold those of all rows, given the bytes of a row that it reads.
+  bool StacksItems(double items, double read, Dim rows) const {
+    return items <= std::max(smallest_bulky_bytes_, bulky_growth_ * read) ||
+           (rows.known() && items * Rows(rows) <= whole_bytes_);
   }
 
   // Beyond these sizes of a row, the op's own kernel in a loop is faster than

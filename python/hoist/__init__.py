@@ -11,9 +11,11 @@ if TYPE_CHECKING:
     from hoist._dataset import optimize_dataset
     from hoist._function import function
     from hoist._kernels import enable_fast_kernels
+    from hoist._tape import GradientTape
     from hoist._vectorized_map import vectorized_map
 
 __all__ = [
+    "GradientTape",
     "Loop",
     "LoopWarning",
     "Node",
@@ -29,6 +31,7 @@ __all__ = [
 
 # These import TensorFlow, so they load on first use.
 _MODULES = {
+    "GradientTape": "_tape",
     "enable_fast_kernels": "_kernels",
     "function": "_function",
     "optimize_dataset": "_dataset",

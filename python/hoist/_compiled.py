@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from hoist import _native, _plans, _tensorflow, _traces
+from hoist import _custom_gradients, _library, _native, _plans, _tensorflow, _traces
 from hoist._optimize import optimize
 from hoist._plans import Runner
 
@@ -120,37 +120,36 @@ def _has_seed(node: Any) -> bool:
     return any(name in node.attr and node.attr[name].i for name in ("seed", "seed2"))
 
 
-def _compile(concrete: Any) -> Runner | None:
-    source = _traces.source_of(concrete)
+def _compile(concrete: Any, options: _traces.Options) -> Runner | None:
+    source = _traces.source_of(concrete, options)
     library = copy.deepcopy(source.library)
-    nodes = [node for f in library.function for node in f.node_def]
+    _custom_gradients.erase(library)
+    _library.prune(library, source.name)
     # A second copy of such an op would draw the same numbers again.
-    if any(map(_has_seed, nodes)):
+    if any(map(_has_seed, _library.nodes(library))):
         return None
-    for node in nodes:
-        node.attr.pop("_gradient_op_type", None)
     try:
-        library, _ = optimize(library, target="hoist", passes=_PASSES)
+        library, _ = optimize(library, **source.options, target="hoist", passes=_PASSES)
     except ValueError:
         # The stock rewrite has warned of it.
         return None
-    programs = [node for f in library.function for node in f.node_def if node.op == _ROWS_OP]
+    programs = [node for node in _library.nodes(library) if node.op == _ROWS_OP]
     if not programs:
         return None
-    if direct := _direct({f.signature.name: f for f in library.function}, source.name):
+    if direct := _direct(_library.by_name(library), source.name):
         return direct
     if not _register_op():
         return None
     for node in programs:
         node.op = _OWN_OP
-    return _plans.runner_of(_tensorflow.restore(library, concrete, source.name))
+    return _plans.runner_of(_tensorflow.restore(_tensorflow.load(library)[source.name], concrete))
 
 
-def runner_for(concrete: Any) -> Runner | None:
+def runner_for(concrete: Any, options: _traces.Options) -> Runner | None:
     """None if nothing in `concrete` compiles, or it is not to run on the CPU."""
     if not _tensorflow.is_just_executed(concrete) or not _tensorflow.runs_on_first_cpu():
         return None
     if "_hoist_runner" not in vars(concrete):
-        concrete._hoist_runner = _compile(concrete)
+        concrete._hoist_runner = _compile(concrete, options)
     runner: Runner | None = concrete._hoist_runner
     return runner

@@ -2,15 +2,24 @@ import enum
 import functools
 import types
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
 from hoist import _causes, _compiled, _plans, _tensorflow, _traces, nest
+from hoist._optimize import check_options
+from hoist._report import Report
 
 # Python values are part of the key, so there can be any number of keys.
 _MAX_PLANS = 1024
+_OPTIMIZER_OPTIONS = ("batch_seeded_random", "leftover", "max_batch", "memory_budget", "op_defs")
+
+
+class _Settings(NamedTuple):
+    compiles: bool
+    strict: bool
+    options: _traces.Options
 
 
 def _is_array(value: Any) -> bool:
@@ -31,16 +40,29 @@ class _Function(_tensorflow.RewritingFunction):
 
     __call__ = _plans.DISPATCHER.as_method()
 
-    def __init__(self, *args: Any, compiles: bool = True, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._compiles = compiles
+        self._settings = _Settings(compiles=True, strict=False, options={})
         self._plans: dict[Any, _plans.Plan | None] = {}
         self._told: set[tuple[str, str]] = set()
+
+    def __get__(self, instance: Any, owner: Any) -> Any:
+        # TensorFlow makes a function for each instance, with the arguments that it knows.
+        method = super().__get__(instance, owner)
+        method._settings = self._settings
+        return method
+
+    def report(self, /, *args: Any, **kwargs: Any) -> Report:
+        """What the optimizer does with the trace for these arguments, or specs of them."""
+        return _traces.report(self._trace(*args, **kwargs), self._settings.options)
 
     def _rewrite(self, concrete: Any) -> Any:
         # The new trace may suit some calls better than the one that they were planned for.
         self._plans.clear()
-        rewrite = _traces.rewrite(concrete)
+        rewrite = _traces.rewrite(concrete, self._settings.options)
+        if self._settings.strict and rewrite.causes:
+            lines = _causes.describe(rewrite.causes)
+            raise ValueError(f"In {self.__name__}, this would stay in a loop:\n{lines}")
         # Each trace has names of its own, so a cause is known by its place.
         causes = {(c.location or c.subject, c.reason): c for c in rewrite.new_causes}
         news = [cause for key, cause in causes.items() if key not in self._told]
@@ -51,11 +73,11 @@ class _Function(_tensorflow.RewritingFunction):
     def _run(self, concrete: Any, all_inputs: list[Any]) -> Any:
         runtime = _tensorflow.Runtime
         if (
-            self._compiles
+            self._settings.compiles
             and _plans.DISPATCHER.is_plain_eager()
             and runtime.has_no_tape()
             and all(type(x) is runtime.tensor_type for x in all_inputs)
-            and (runner := _compiled.runner_for(concrete))
+            and (runner := _compiled.runner_for(concrete, self._settings.options))
             and (outputs := runner(all_inputs)) is not None
         ):
             return concrete.function_type.pack_output(outputs)
@@ -64,8 +86,10 @@ class _Function(_tensorflow.RewritingFunction):
     def _with_runner(self, plan: _plans.Plan, concrete: Any) -> _plans.Plan:
         """A function that only runs under tapes is never compiled."""
         if _tensorflow.Runtime.has_no_tape():
-            return plan._replace(untaped=_compiled.runner_for(concrete))
-        runner = functools.cache(functools.partial(_compiled.runner_for, concrete))
+            return plan._replace(untaped=_compiled.runner_for(concrete, self._settings.options))
+        runner = functools.cache(
+            functools.partial(_compiled.runner_for, concrete, self._settings.options)
+        )
         return plan._replace(untaped=lambda inputs: (run := runner()) and run(inputs))
 
     def _call_slowly(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -91,7 +115,7 @@ class _Function(_tensorflow.RewritingFunction):
         if all(map(_is_constant, self._defaults())):
             concrete, inputs = self._resolve(args, kwargs)
             plan = _plans.make_plan(concrete, inputs, tensors)
-            if plan and self._compiles:
+            if plan and self._settings.compiles:
                 plan = self._with_runner(plan, concrete)
         if len(self._plans) >= _MAX_PLANS:
             self._plans.clear()
@@ -104,17 +128,22 @@ def function(
     input_signature: Any = None,
     *,
     compile: bool = True,
+    strict: bool = False,
     **options: Any,
 ) -> Any:
     """Like `tf.function`, with the same arguments; but it batches the loops over rows in each
     trace, and a call costs little more than its execution. A `LoopWarning` says what stays.
 
-    Unless `compile` is false, eager calls on the CPU that no tape watches run row programs.
+    Unless `compile` is false, eager calls on the CPU that no tape watches run row programs. With
+    `strict`, what would be a warning is a `ValueError`. It also takes the optimizer's options
+    `batch_seeded_random`, `leftover`, `max_batch`, `memory_budget` and `op_defs`.
     """
     if func is None:
         return functools.partial(
-            function, input_signature=input_signature, compile=compile, **options
+            function, input_signature=input_signature, compile=compile, strict=strict, **options
         )
-    name = getattr(func, "__name__", "function")
-    wrapped = _Function(func, name, input_signature, compiles=compile, **options)
+    ours = {name: options.pop(name) for name in _OPTIMIZER_OPTIONS if name in options}
+    check_options(ours)
+    wrapped = _Function(func, getattr(func, "__name__", "function"), input_signature, **options)
+    wrapped._settings = _Settings(compile, strict, ours)
     return _tensorflow.decorate(func, wrapped)

@@ -98,6 +98,11 @@ def optimize(
     return given.FromString(data) if is_message else type(given)(data), parse_report(*report)
 
 
+def check_options(options: Any) -> None:
+    """Raises now what `optimize` would raise for them."""
+    optimize(b"", **options)
+
+
 def optimize_saved_model(
     src: str | os.PathLike[str],
     dst: str | os.PathLike[str],

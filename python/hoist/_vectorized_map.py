@@ -5,7 +5,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from hoist import _causes, _tensorflow, _traces, nest
+from hoist import _causes, _custom_gradients, _map_cache, _tensorflow, _traces, nest
 
 # How many bodies have been traced under each source of seeds.
 _bodies: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
@@ -104,6 +104,12 @@ def _regroup(groups: list[tuple[Any, int]], tensors: list[Any]) -> list[Any]:
     ]
 
 
+def _tell(causes: list[_causes.Cause], news: list[_causes.Cause], strict: bool) -> None:
+    if causes and strict:
+        raise ValueError(f"This would stay in a loop:\n{_causes.describe(causes)}")
+    _causes.warn("This stays in a loop:", news)
+
+
 @_tensorflow.hide_from_autograph
 def vectorized_map(
     fn: Callable[[Any], Any],
@@ -132,6 +138,20 @@ def vectorized_map(
     Raises:
       ValueError: A loop would stay, and `fallback_to_while_loop` is false.
     """
+    options = {"batch_seeded_random": True} if batch_seeded_random else {}
+    return map_rows(fn, elems, options, strict=not fallback_to_while_loop, warn=warn, ragged=ragged)
+
+
+@_tensorflow.hide_from_autograph
+def map_rows(
+    fn: Callable[[Any], Any],
+    elems: Any,
+    options: _traces.Options,
+    *,
+    strict: bool = False,
+    warn: bool = True,
+    ragged: bool = False,
+) -> Any:
     values = [_as_tensor(x) for x in nest.flatten(elems)]
     if not values or not all(map(_has_rows, values)):
         raise ValueError("`elems` must hold tensors that have at least one dimension.")
@@ -162,6 +182,7 @@ def vectorized_map(
             for y, spec in zip(leaves, result_specs, strict=True)
         ]
         result_groups = list(zip(result_specs, map(len, held), strict=True))
+        _custom_gradients.capture_for_gradients(tf.compat.v1.get_default_graph())
         # A tf.map_fn needs a result.
         return nest.flatten(held) or [tf.constant(0)]
 
@@ -173,15 +194,20 @@ def vectorized_map(
 
     converted = _tensorflow.with_autograph(fn)
     body = _tensorflow.trace(one_row, *nest.flatten(row_parts))
-    loop = _tensorflow.trace(all_rows, *specs)
-    batched, causes, new_causes = _traces.rewrite(loop, batch_seeded_random=batch_seeded_random)
-    if causes and not fallback_to_while_loop:
-        raise ValueError(f"This would stay in a loop:\n{_causes.describe(causes)}")
-    if warn:
-        _causes.warn("This stays in a loop:", new_causes)
-
     tensors = nest.flatten(values, expand_composites=True)
-    outputs, _ = _tensorflow.call(batched, tensors + batched.captured_inputs)
+    key = None
+    if tf.executing_eagerly():
+        key = _map_cache.key_of(body, *specs, *result_groups, *options.items())
+    if known := _map_cache.find(key):
+        _tell(known.causes, known.new_causes if warn else [], strict)
+        outputs, _ = known.call(body, tensors)
+    else:
+        with _tensorflow.unrecorded():
+            loop = _tensorflow.trace(all_rows, *specs)
+        rewrite = _traces.rewrite(loop, options, is_map=True)
+        _map_cache.keep(key, body, loop, rewrite)
+        _tell(rewrite.causes, rewrite.new_causes if warn else [], strict)
+        outputs, _ = _tensorflow.call(rewrite.concrete, tensors + loop.captured_inputs)
     if not ragged:
         outputs = [
             _dense_if_even(y)

@@ -48,9 +48,9 @@ void RowFacts::AddNewNodes() {
 absl::StatusOr<bool> AvoidIntermediates(Module& module, Graph& body,
                                         const std::vector<bool>& varies,
                                         Dim rows) {
-  constexpr std::array kIdentities = {GatherRepeats, SelectFirst,
-                                      LookUpOneHot,  SumMaskedTable,
-                                      ReduceMasked,  ReduceUpdated};
+  constexpr std::array kIdentities = {
+      GatherRepeats, SelectFirst,   LookUpOneHot, SumMaskedTable,
+      ReduceMasked,  ReduceUpdated, NormOfProduct};
   RowFacts facts(module, body, varies, rows);
   return Sweep(module, body, [&](Node& node, Replacements& replacements) {
     if (node.num_outputs() != 1 || !node.op->is_known || !IsTransparent(node) ||

@@ -11,7 +11,7 @@ namespace hoist {
 
 // Returns whether it has changed `body`, whose nodes are then out of order.
 // They must have their types and be in order, and none may have a side effect
-// or a custom gradient. `varies` says of each parameter whether rows differ in
+// or an opaque gradient. `varies` says of each parameter whether rows differ in
 // it.
 absl::StatusOr<bool> AvoidIntermediates(Module& module, Graph& body,
                                         const std::vector<bool>& varies,

@@ -57,6 +57,9 @@ Value ReduceMasked(Builder& b, const RowFacts& facts, const Node& node);
 // A shared table is reduced once, whichever item each row replaces in it.
 Value ReduceUpdated(Builder& b, const RowFacts& facts, const Node& node);
 
+// The norm of a product follows from its factors.
+Value NormOfProduct(Builder& b, const RowFacts& facts, const Node& node);
+
 }  // namespace hoist
 
 #endif  // HOIST_VECTORIZATION_ALGEBRA_IDENTITIES_H_

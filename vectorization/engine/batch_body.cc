@@ -13,9 +13,11 @@
 #include "hoist/graph/analysis/effects.h"
 #include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ir/status_macros.h"
-#include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/ops/custom_gradient.h"
 #include "hoist/vectorization/algebra/algebra.h"
 #include "hoist/vectorization/algebra/comparisons.h"
+#include "hoist/vectorization/algebra/optionals.h"
+#include "hoist/vectorization/algebra/single_lines.h"
 #include "hoist/vectorization/engine/body_batcher.h"
 #include "hoist/vectorization/reasons/reasons.h"
 #include "hoist/vectorization/schedule/estimate.h"
@@ -31,15 +33,17 @@ using Batching = absl::StatusOr<std::unique_ptr<BatchedFunction>>;
 bool MayRearrange(Module& module, const Graph& source) {
   return !EffectsOf(module, source).writes &&
          std::ranges::none_of(source.nodes(), [](const Node* node) {
-           return HasGradientOverride(*node);
+           return HasOpaqueGradient(*node);
          });
 }
 
-void KeepCustomGradients(const Graph& source, Forced& forced) {
-  for (const Node* node : CoveredByCustomGradients(source))
-    forced.emplace(node, HasGradientOverride(*node)
-                             ? StaysForItsGradient()
-                             : StaysForOthers(StaysForItsGradient().message()));
+void KeepOpaqueGradients(const Graph& source, Forced& forced) {
+  for (Node* custom : source.nodes()) {
+    if (!HasOpaqueGradient(*custom)) continue;
+    forced[custom] = StaysForItsGradient();
+    for (const Node* node : CoveredBy(source, *custom))
+      forced.emplace(node, StaysForOthers(StaysForItsGradient().message()));
+  }
 }
 
 // Changes `source` into what is to be converted.
@@ -48,11 +52,19 @@ absl::StatusOr<Directions> Prepare(Engine& engine, const BatchRequest& request,
   Module& module = engine.module();
   Directions directions;
   if (MayRearrange(module, source)) {
+    HOIST_ASSIGN_OR_RETURN(const bool has_lines,
+                           FollowSingleLines(module, source));
+    if (has_lines) {
+      HOIST_ASSIGN_OR_RETURN(
+          source, SpecializeAndFlatten(module, source, request.types));
+    }
     const bool has_new_ranks = MakeComparisonsStrict(source);
     HOIST_ASSIGN_OR_RETURN(
         const bool changed,
         AvoidIntermediates(module, source, request.Varies(), request.rows));
-    if (changed || has_new_ranks) {
+    HOIST_ASSIGN_OR_RETURN(const bool has_new_outputs,
+                           SeparateOptionals(module, source));
+    if (changed || has_new_ranks || has_new_outputs) {
       HOIST_ASSIGN_OR_RETURN(
           source, SpecializeAndFlatten(module, source, request.types));
     }
@@ -61,7 +73,7 @@ absl::StatusOr<Directions> Prepare(Engine& engine, const BatchRequest& request,
   }
   if (request.origin == LoopKind::kWhile &&
       !engine.options().leftover_map_defun)
-    KeepCustomGradients(source, directions.forced);
+    KeepOpaqueGradients(source, directions.forced);
   return directions;
 }
 

@@ -16,6 +16,7 @@
 #include "hoist/graph/ir/type_lattice.h"
 #include "hoist/graph/module/forwarding.h"
 #include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/ops/custom_gradient.h"
 #include "hoist/graph/ops/traits.h"
 #include "hoist/graph/rewrite/inliner.h"
 #include "hoist/graph/rewrite/transaction.h"
@@ -63,6 +64,7 @@ class BodyBatcher {
         forced_.emplace(node, StaysForOthers(members_[node->id]));
       }
     }
+    KeepCoveredTogether();
     if (forced_.size() != already_forced) return false;
 
     for (const ControlOutput& output : source_.control_outputs) {
@@ -121,6 +123,20 @@ class BodyBatcher {
             graph_.AddParameter(parameter.node()->name, std::move(type)));
       }
       SetOutput(parameter, ValueReader(held).Next(request_.forms[i]));
+    }
+  }
+
+  void KeepCoveredTogether() {
+    for (const std::vector<Node*>& group : CoveredGroups(source_)) {
+      if (std::ranges::all_of(group, [&](const Node* node) {
+            return members_[node->id].empty();
+          }))
+        continue;
+      for (const Node* node : group) {
+        if (plan_[node].needed && !plan_[node].folded && !plan_[node].is_left())
+          forced_.emplace(node, StaysForOthers("it shares a custom gradient "
+                                               "with what must stay"));
+      }
     }
   }
 

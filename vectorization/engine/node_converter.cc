@@ -10,6 +10,7 @@
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/ir/type_lattice.h"
 #include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/ops/custom_gradient.h"
 #include "hoist/graph/rewrite/transaction.h"
 #include "hoist/vectorization/reasons/reasons.h"
 
@@ -185,7 +186,7 @@ absl::StatusOr<Converted> ConvertNode(const Engine& engine, Graph& graph,
         Adopt(node.types[i], output, RowCount(site.rows), attempt));
     // Where gradients are kept, such a node stays in the loop. Elsewhere,
     // having none beats one that ignores the user's.
-    if (HasGradientOverride(node) && IsInexact(output.value().dtype())) {
+    if (HasOpaqueGradient(node) && IsInexact(output.value().dtype())) {
       Builder b(engine.module(), graph, node.name);
       output = output.WithValue(
           b.Op("PreventGradient", {output.value()},

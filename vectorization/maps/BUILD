@@ -15,6 +15,7 @@ hoist_room(
         "//graph/ops",
         "//graph/rewrite",
         "//graph/target",
+        "//vectorization/algebra",
         "//vectorization/conversion",
         "//vectorization/engine",
         "//vectorization/reasons",

@@ -5,18 +5,21 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/str_cat.h"
 #include "hoist/graph/analysis/effects.h"
 #include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/module/validate.h"
-#include "hoist/graph/ops/traits.h"
-#include "hoist/vectorization/reasons/reasons.h"
+#include "hoist/graph/ops/control_flow.h"
+#include "hoist/vectorization/maps/carries.h"
+#include "hoist/vectorization/maps/gradient_loops.h"
 
 namespace hoist {
 namespace {
 
-using Role = MapLoop::Role;
+using Role = Carry::Role;
+
+// A second derivative has four loops.
+constexpr int kLongestChainOfLoops = 4;
 
 absl::StatusOr<Graph> Flattened(Module& module, const Node& loop,
                                 std::string_view attr) {
@@ -38,26 +41,18 @@ bool IsCounter(const Node& loop, const Graph& body, int carry) {
 }
 
 bool Counts(const MapLoop& map, Value value) {
-  const int carry = ParameterOf(value);
-  return carry >= 0 && map.roles[carry] == Role::kCounter;
+  return map.Has(value, Role::kCounter);
 }
 
-// Takes whatever is no counter and no invariant for an output.
+// Takes whatever is no counter and no invariant for one that gathers.
 void GuessRoles(const Node& loop, MapLoop& map) {
-  map.roles.assign(loop.num_inputs(), Role::kOutput);
+  map.carries.resize(loop.num_inputs());
   for (int i = 0; i < loop.num_inputs(); ++i) {
+    Role& role = map.carries[i].role;
     if (ParameterOf(map.body.results[i]) == i || loop.types[i].Ints())
-      map.roles[i] = Role::kInvariant;
-    if (IsCounter(loop, map.body, i)) map.roles[i] = Role::kCounter;
+      role = Role::kInvariant;
+    if (IsCounter(loop, map.body, i)) role = Role::kCounter;
   }
-}
-
-// Whether the carry only gathers: `update` is all that uses it.
-bool OnlyGathers(const Graph& body, int carry, const Node& update) {
-  return std::ranges::all_of(body.nodes(), [&](const Node* node) {
-    return node == &update || node->Is("Identity") ||
-           std::ranges::count(node->inputs, carry, ParameterOf) == 0;
-  });
 }
 
 // Whether `node` takes an index from a counter, alone or in a vector.
@@ -67,31 +62,6 @@ bool IndexesByCounter(const MapLoop& map, const Node& node) {
     return false;
   const Node& index = *SkipIdentities(node.inputs[1]).node();
   return Counts(map, index.Is("Pack") ? index.inputs[0] : node.inputs[1]);
-}
-
-absl::Status FindOutputs(MapLoop& map) {
-  const int count = static_cast<int>(map.roles.size());
-  map.grows.resize(count);
-  for (int i = 0; i < count; ++i) {
-    if (map.roles[i] != Role::kOutput) continue;
-    const Node& store = *SkipIdentities(map.body.results[i]).node();
-    if (store.Is("TensorListPushBack")) {
-      return Stays("it saves values for a gradient that the same graph takes",
-                   "Use hoist.vectorized_map there, or put the tape outside "
-                   "of the function.");
-    }
-    if (!store.Is("TensorListSetItem") || ParameterOf(store.inputs[0]) != i ||
-        !Counts(map, store.inputs[1])) {
-      return Stays(
-          absl::StrCat("it carries state from one iteration to the next, in '",
-                       store.name, "' (", store.op->name, ")"),
-          "If that only gathers results, return them from a tf.map_fn, and "
-          "combine them afterwards.");
-    }
-    map.body.results[i] = store.inputs[2];
-    map.grows[i] = store.Attr<bool>("resize_if_index_out_of_bounds");
-  }
-  return absl::OkStatus();
 }
 
 absl::Status FindLimits(Module& module, MapLoop& map) {
@@ -125,16 +95,17 @@ absl::Status FindLimits(Module& module, MapLoop& map) {
   limits.reserve(condition.results.size());
   for (const Value limit : condition.results) limits.push_back(limit.node());
   const std::vector<bool> needed = condition.Ancestors(limits);
-  for (int i = 0; i < map.roles.size(); ++i) {
-    if (needed[i] && map.roles[i] != Role::kInvariant) return unknown;
+  for (int i = 0; i < condition.parameters.size(); ++i) {
+    if (needed[i] && map.carries[i].role != Role::kInvariant) return unknown;
   }
   return limits.empty() ? unknown : absl::OkStatus();
 }
 
-absl::StatusOr<MapLoop> Open(Module& module, const Node& loop) {
+absl::StatusOr<MapLoop> Open(Module& module, Node& loop) {
   if (!HasKnownArity(loop) || !HasAllInputs(loop))
     return absl::UnimplementedError("the number of its inputs is not known");
-  MapLoop map;
+  MapLoop map{.inputs = {loop.inputs.begin(), loop.inputs.end()},
+              .counted_by = &loop};
   HOIST_ASSIGN_OR_RETURN(map.body, Flattened(module, loop, "body"));
   HOIST_ASSIGN_OR_RETURN(map.limits, Flattened(module, loop, "cond"));
   if (DTypesOf(map.body.results) != DTypesOf(loop.inputs))
@@ -143,29 +114,49 @@ absl::StatusOr<MapLoop> Open(Module& module, const Node& loop) {
   return map;
 }
 
-}  // namespace
-
-absl::StatusOr<MapLoop> AnalyzeLoop(Module& module, const Node& loop) {
+absl::StatusOr<MapLoop> Analyze(Module& module, const Graph& graph, Node& loop,
+                                int depth) {
+  if (depth == kLongestChainOfLoops)
+    return absl::UnimplementedError("too many loops hand on lists to it");
   HOIST_ASSIGN_OR_RETURN(MapLoop map, Open(module, loop));
-  HOIST_RETURN_IF_ERROR(FindOutputs(map));
-  HOIST_RETURN_IF_ERROR(FindLimits(module, map));
+  const absl::Status has_limits = FindLimits(module, map);
+  if (has_limits.ok()) {
+    HOIST_RETURN_IF_ERROR(
+        ReplacePops(module, graph, loop, map, [&](Node& producer) {
+          return Analyze(module, graph, producer, depth + 1);
+        }));
+  }
+  HOIST_RETURN_IF_ERROR(FindItems(module, map));
+  HOIST_RETURN_IF_ERROR(has_limits);
   return map;
 }
 
-bool WorksOnRows(Module& module, const Node& loop) {
-  absl::StatusOr<MapLoop> map = Open(module, loop);
-  if (!map.ok() || !FindLimits(module, *map).ok()) return false;
-  bool stores_rows = false;
-  for (int i = 0; i < loop.num_inputs(); ++i) {
-    if (map->roles[i] != Role::kOutput) continue;
-    const Node& update = *SkipIdentities(map->body.results[i]).node();
-    if (!TraitsOf(update).Has(OpRole::kAccumulates) ||
-        !OnlyGathers(map->body, i, update))
-      return false;
-    stores_rows |= update.Is("TensorListSetItem");
+}  // namespace
+
+absl::StatusOr<MapLoop> AnalyzeLoop(Module& module, const Graph& graph,
+                                    Node& loop) {
+  return Analyze(module, graph, loop, 0);
+}
+
+bool WorksOnRows(Module& module, const Graph& graph, Node& loop) {
+  const absl::StatusOr<MapLoop> map = AnalyzeLoop(module, graph, loop);
+  if (!map.ok()) {
+    // It may be the gradient of a map.
+    return TakesListFromLoop(loop) &&
+           std::ranges::any_of(loop.inputs, [&](Value input) {
+             Node& source = *SkipIdentities(input).node();
+             return IsInteger(input.dtype()) &&
+                    KindOf(source) == NodeKind::kWhile &&
+                    AnalyzeLoop(module, graph, source).ok();
+           });
   }
   // A loop that writes state and returns no rows is one of training steps.
-  return stores_rows ||
+  return map->counted_by != &loop ||
+         std::ranges::any_of(map->carries,
+                             [](const Carry& carry) {
+                               return carry.role == Role::kStore ||
+                                      carry.role == Role::kPush;
+                             }) ||
          (!EffectsOf(module, map->body).writes &&
           std::ranges::any_of(map->body.nodes(), [&](const Node* node) {
             return IndexesByCounter(*map, *node);

@@ -1,55 +1,128 @@
 #include "hoist/vectorization/maps/loop_outputs.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/rewrite/reductions.h"
+#include "hoist/vectorization/maps/carries.h"
 #include "hoist/vectorization/reasons/reasons.h"
 
 namespace hoist {
 
-absl::StatusOr<LoopOutputs> FindLoopOutputs(const Uses& uses, Node& loop,
-                                            const MapLoop& map) {
-  const auto in_use = [](int carry, const Node& user) {
-    return Stays(absl::StrCat("its output ", carry, " is needed as it is, by '",
-                              user.name, "'"),
-                 user.Is("StopGradient")
-                     ? "Use tf.stop_gradient on the result, in the place of "
-                       "back_prop=False."
-                     : "Use nothing of the loop but its stacked results.");
-  };
-  LoopOutputs outputs;
-  absl::flat_hash_set<const Node*> seen;
-  std::vector<std::pair<Value, int>> copies(loop.num_outputs());
-  for (int i = 0; i < copies.size(); ++i) copies[i] = {loop.output(i), i};
-  while (!copies.empty()) {
-    const auto [value, carry] = copies.back();
-    copies.pop_back();
-    if (uses.IsExposed(value)) return in_use(carry, *value.node());
-    for (Node* user : uses.Consumers(value.node())) {
-      if (std::ranges::count(user->inputs, value) == 0) continue;
-      if (!uses.IsLive(user)) {
-        if (seen.insert(user).second) outputs.dead.push_back(user);
-      } else if (user->Is("Identity")) {
-        if (!seen.insert(user).second) continue;
-        outputs.forwarders.push_back(user);
-        copies.emplace_back(user->output(0), carry);
-      } else if (user->Is("TensorListStack") && user->inputs[0] == value &&
-                 map.roles[carry] == MapLoop::Role::kOutput) {
-        if (seen.insert(user).second) outputs.stacks.push_back({carry, user});
-      } else {
-        return in_use(carry, *user);
+namespace {
+
+// What becomes of a value, through the nodes that only hand it on.
+struct Fate {
+  Fate(const Uses& uses, Value start) {
+    std::vector<std::pair<Value, bool>> copies = {{start, false}};
+    absl::flat_hash_set<const Node*> seen;
+    while (!copies.empty()) {
+      const auto [value, is_stopped] = copies.back();
+      copies.pop_back();
+      if (uses.IsExposed(value)) exposed = value.node();
+      for (Node* user : uses.Consumers(value.node())) {
+        if (std::ranges::count(user->inputs, value) == 0 ||
+            !seen.insert(user).second)
+          continue;
+        const bool stops = user->Is("StopGradient");
+        if (!uses.IsLive(user)) {
+          dead.push_back(user);
+        } else if ((stops || user->Is("Identity")) &&
+                   !HasGradientOverride(*user)) {
+          forwarders.push_back(user);
+          copies.emplace_back(user->output(0), is_stopped || stops);
+        } else {
+          users.emplace_back(user, is_stopped);
+        }
       }
     }
   }
+
+  // Each with whether a StopGradient lies on the way.
+  std::vector<std::pair<Node*, bool>> users;
+  std::vector<Node*> forwarders;
+  std::vector<Node*> dead;
+  const Node* exposed = nullptr;
+};
+
+bool IsOnlyStacked(const Fate& fate, const MapLoop& map, int carry) {
+  const Carry::Role role = map.carries[carry].role;
+  const bool is_list = role == Carry::Role::kPush ||
+                       (role == Carry::Role::kStore && StartsBlank(map, carry));
+  return fate.exposed == nullptr &&
+         std::ranges::all_of(fate.users, [&](const auto& user) {
+           return is_list && user.first->Is("TensorListStack");
+         });
+}
+
+absl::Status CheckCanGive(const Fate& fate, const MapLoop& map, int carry,
+                          bool is_fetched) {
+  const Carry& role = map.carries[carry];
+  if (role.role == Carry::Role::kPush) {
+    return Stays("it saves values for a gradient whose loop stays",
+                 "Use hoist.vectorized_map there, or put the tape outside of "
+                 "the function.");
+  }
+  if (!role.grows && !is_fetched) return absl::OkStatus();
+  const Node& user =
+      fate.exposed != nullptr ? *fate.exposed : *fate.users[0].first;
+  return Stays(absl::StrCat("its output ", carry, " is needed as it is, by '",
+                            user.name, "'"),
+               "Use nothing of the loop but its stacked results.");
+}
+
+void AppendTo(std::vector<Node*>& nodes, const std::vector<Node*>& more) {
+  nodes.insert(nodes.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+absl::StatusOr<LoopOutputs> FindLoopOutputs(const Graph& graph,
+                                            const Uses& uses, Node& loop,
+                                            const MapLoop& map) {
+  LoopOutputs outputs;
+  const bool is_fetched =
+      loop.is_named || (graph.name.empty() && uses.IsRoot(&loop));
+  for (int carry = 0; carry < loop.num_outputs(); ++carry) {
+    const Fate fate(uses, loop.output(carry));
+    AppendTo(outputs.dead, fate.dead);
+    if (IsOnlyStacked(fate, map, carry)) {
+      AppendTo(outputs.forwarders, fate.forwarders);
+      for (const auto& [stack, is_stopped] : fate.users)
+        outputs.stacks.push_back({carry, stack, is_stopped});
+    } else {
+      HOIST_RETURN_IF_ERROR(CheckCanGive(fate, map, carry, is_fetched));
+      outputs.needed.push_back(carry);
+    }
+  }
+  absl::flat_hash_set<const Node*> seen(outputs.dead.begin(),
+                                        outputs.dead.end());
   for (int i = 0; i < outputs.dead.size(); ++i) {
     for (Node* user : uses.Consumers(outputs.dead[i])) {
       if (seen.insert(user).second) outputs.dead.push_back(user);
     }
   }
   return outputs;
+}
+
+StackSums FindSumsOf(const Uses& uses, Node& stack) {
+  const Fate fate(uses, stack.output(0));
+  if (fate.exposed != nullptr || !fate.dead.empty()) return {};
+  StackSums found{.forwarders = fate.forwarders};
+  for (const auto& [user, is_stopped] : fate.users) {
+    if (is_stopped || (!user->Is("Sum") && !user->Is("Mean")) ||
+        HasGradientOverride(*user) || user->num_inputs() != 2 ||
+        ReducedAxes(*user) != std::vector<int64_t>{0})
+      return {};
+    found.sums.push_back(user);
+  }
+  return found;
 }
 
 bool IsStrayIdentity(const Uses& uses, const Node& node) {

@@ -17,18 +17,30 @@ struct LoopOutputs {
   struct Stack {
     int carry;
     Node* node;
+    bool stops_gradient = false;
   };
 
   std::vector<Stack> stacks;
-  // The Identity nodes on its outputs that something waits for.
+  // The carries that have other uses.
+  std::vector<int> needed;
+  // The nodes that hand on the others, and that something waits for.
   std::vector<Node*> forwarders;
   // What comes after the loop and leads nowhere.
   std::vector<Node*> dead;
 };
 
-// Fails if an output has any use but to be stacked.
-absl::StatusOr<LoopOutputs> FindLoopOutputs(const Uses& uses, Node& loop,
+// Fails if the batched form cannot give an output that is in use.
+absl::StatusOr<LoopOutputs> FindLoopOutputs(const Graph& graph,
+                                            const Uses& uses, Node& loop,
                                             const MapLoop& map);
+
+// All that is done with a stack: each Sum or Mean of its rows, and the nodes
+// that hand it on to those. Nothing, if there is more.
+struct StackSums {
+  std::vector<Node*> sums;
+  std::vector<Node*> forwarders;
+};
+StackSums FindSumsOf(const Uses& uses, Node& stack);
 
 // Whether `node` looks like one of the Identity nodes that tf.while_loop puts
 // on every output in a plain tf.Graph, and that nothing consumes.

@@ -28,8 +28,9 @@ bool IsWorthAwaiting(const Node& node) {
 bool OnlyPreparesLoop(const Node& node) {
   return node.Is("NoOp") || node.Is("TensorListFromTensor") ||
          node.Is("TensorListReserve") || node.Is("RaggedTensorToVariant") ||
-         node.Is("SerializeManySparse") ||
-         (node.Is("Identity") && node.types[0].dtype == DType::kVariant);
+         node.Is("SerializeManySparse") || node.Is("EmptyTensorList") ||
+         ((node.Is("Identity") || node.Is("ZerosLike")) &&
+          node.types[0].dtype == DType::kVariant);
 }
 
 // What ran before a loop: for its data, and because of control edges.
@@ -96,12 +97,14 @@ absl::Status ReportBody(const CostModel& costs, const Node& loop,
   return absl::OkStatus();
 }
 
-Splice::Splice(Module& module, Graph& graph, Node& loop, bool in_frames)
+Splice::Splice(Module& module, Graph& graph, Node& loop, bool in_frames,
+               Node* after)
     : b_(module, graph, loop),
       loop_(loop),
 
       in_frames_(in_frames) {
   Prerequisites before(loop);
+  if (after != nullptr) before.waits.push_back(after);
   // Whatever led to an input ran, even if the body has no use for it.
   controls_ = std::move(before.sources);
   // In version 1 control flow, a node belongs where its inputs do.

@@ -19,8 +19,10 @@ absl::Status ReportBody(const CostModel& costs, const Node& loop,
 // The replacement of one node. Unless Replace() succeeds, nothing changes.
 class Splice {
  public:
-  // `in_frames` says that the graph has version 1 control flow.
-  Splice(Module& module, Graph& graph, Node& loop, bool in_frames);
+  // `in_frames` says that the graph has version 1 control flow. If `after` is
+  // given, no new node runs before it.
+  Splice(Module& module, Graph& graph, Node& loop, bool in_frames,
+         Node* after = nullptr);
 
   Builder& builder() { return b_; }
 

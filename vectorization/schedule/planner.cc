@@ -12,7 +12,7 @@
 #include "hoist/graph/analysis/effects.h"
 #include "hoist/graph/ir/type_lattice.h"
 #include "hoist/graph/module/forwarding.h"
-#include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/ops/custom_gradient.h"
 #include "hoist/vectorization/reasons/reasons.h"
 #include "hoist/vectorization/schedule/estimate.h"
 #include "hoist/vectorization/schedule/leftovers.h"
@@ -177,7 +177,7 @@ class RegionPlanner {
 
   bool FindWindowWays() {
     if (std::ranges::any_of(trial_.source().nodes(), [](const Node* node) {
-          return HasGradientOverride(*node);
+          return HasOpaqueGradient(*node);
         }))
       return false;
     if (std::ranges::all_of(region_.members, [](const Node* member) {

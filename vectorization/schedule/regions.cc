@@ -8,7 +8,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "hoist/graph/analysis/effects.h"
-#include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/ops/custom_gradient.h"
 #include "hoist/graph/rewrite/copier.h"
 #include "hoist/vectorization/schedule/windows.h"
 
@@ -26,6 +26,7 @@ class RegionFinder {
         nodes_(trial.source().nodes()),
         is_bulky_(is_bulky),
         measure_(TypesOf(trial.source().parameters)),
+        covered_(CoveredGroups(trial.source())),
         leaders_(nodes_.size()),
         is_member_(nodes_.size()),
         last_user_(nodes_.size()),
@@ -92,6 +93,12 @@ class RegionFinder {
         if (Binds(input, node))
           leaders_[Leader(input.node()->id)] = Leader(node->id);
       });
+    }
+    for (const std::vector<Node*>& group : covered_) {
+      for (const Node* node : group) {
+        if (IsInner(node))
+          leaders_[Leader(node->id)] = Leader(group.back()->id);
+      }
     }
     std::vector<bool> is_looped(nodes_.size());
     for (const Node* node : nodes_) {
@@ -175,7 +182,7 @@ class RegionFinder {
     for (const Node* member : members) {
       // Each copy of an op with a seed would draw the same numbers.
       region.is_closed &=
-          !HasGradientOverride(*member) && !EffectsOf(module_, *member).seeded;
+          !HasOpaqueGradient(*member) && !EffectsOf(module_, *member).seeded;
       last = std::max(last, last_user_[member->id]);
       region.is_looped |= trial_[member].place == Place::kLooped;
       region.is_padded |= trial_[member].pads;
@@ -193,6 +200,12 @@ class RegionFinder {
       for (Node* control : member->control_inputs) {
         if (!inside.contains(control)) region.waits_for.push_back(control);
       }
+    }
+    for (const std::vector<Node*>& group : covered_) {
+      region.is_closed &= std::ranges::all_of(group, [&](const Node* node) {
+        return !IsInner(node) ||
+               inside.contains(node) == inside.contains(group.back());
+      });
     }
     region.outputs = Outputs(inside, members.front()->id, last);
 
@@ -219,6 +232,7 @@ class RegionFinder {
   const absl::Span<Node* const> nodes_;
   const absl::FunctionRef<bool(const Amount&)> is_bulky_;
   const Measure measure_;
+  const std::vector<std::vector<Node*>> covered_;
   // By id.
   std::vector<int> leaders_;
   std::vector<bool> is_member_;

@@ -22,6 +22,14 @@ void ReadVariable(ShapeContext& c) {
     c.Set(variable->item.shape);
 }
 
+// A size that is not declared may change with each assignment.
+void VariableShape(ShapeContext& c) {
+  const HandleType* variable = HandleOf(c.Type(0), kVariable);
+  if (variable == nullptr || !variable->item.shape.has_rank()) return;
+  c.Set(Shape::Vector(variable->item.shape.rank()));
+  c.SetElements(WithoutSymbols(variable->item).shape.dims());
+}
+
 HandleType ListInput(const ShapeContext& c, int input = 0) {
   const HandleType* list = ListOf(c.Type(input));
   return list != nullptr ? *list : HandleType{kList};
@@ -164,6 +172,7 @@ void OptionalGetValue(ShapeContext& c) {
 void AddHandleRules(ShapeRules& rules) {
   rules.Add("VarHandleOp", VarHandle);
   rules.Add("ReadVariableOp", ReadVariable);
+  rules.Add("VariableShape", VariableShape);
 
   rules.Add("EmptyTensorList",
             [](ShapeContext& c) { SetList(c, NewList(c, 0, 0)); });

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "hoist/graph/analysis/safety.h"
 #include "hoist/graph/ir/graph.h"
 #include "hoist/graph/ir/shape.h"
 #include "hoist/graph/ops/control_flow.h"
@@ -118,7 +119,7 @@ class Factorizer {
                              node.control_inputs.end());
       if (node.Is("Identity") || node.Is("IdentityN")) {
         x = node.inputs[x.index()];
-      } else if (IsReshape(node) &&
+      } else if ((IsReshape(node) || node.Is("Reshape")) &&
                  node.inputs[0].shape().dim(0).SameAs(x.shape().dim(0))) {
         x = node.inputs[0];
       } else if (node.Is("Mul") || node.Is("RealDiv")) {
@@ -165,32 +166,72 @@ class Factorizer {
   }
 
   static Value BatchSum(Builder& b, const Node& node,
-                        const OuterProduct& product) {
+                        const OuterProduct& product, bool of_squares) {
     const DType dtype = node.types[0].dtype;
     if (dtype != DType::kFloat && dtype != DType::kDouble) return {};
-    const auto [left, right] = Factors(b, product, dtype);
+    auto [left, right] = Factors(b, product, dtype);
+    if (of_squares) {
+      left = b.Op("Square", {left});
+      right = b.Op("Square", {right});
+    }
     const Value sum = b.Op("MatMul", {left, right}, {{"transpose_a", true}});
     return node.Is("Sum")
                ? sum
                : b.Op("RealDiv", {sum, b.Cast(b.DimOf(right, 0), dtype)});
   }
 
-  // What `node` sums the squares of, or null.
-  Value Squared(const Node& node) const {
-    if (node.Is("EuclideanNorm")) return node.inputs[0];
-    const Node& square = *node.inputs[0].node();
+  // What `x` is the square of, or null.
+  Value RootOf(Value x) const {
+    const Node& square = *x.node();
     const bool squares =
         square.Is("Square") ||
+        (square.Is("Pow") && ConstantNumber(square.inputs[1]) == 2) ||
         (square.Is("Mul") && square.inputs[0] == square.inputs[1]);
-    return node.Is("Sum") && squares && square.control_inputs.empty() &&
-                   MayBypass(square)
+    return squares && square.control_inputs.empty() && MayBypass(square)
                ? square.inputs[0]
                : Value();
   }
 
+  // What `node` sums the squares of, or null.
+  Value Squared(const Node& node) const {
+    if (node.Is("EuclideanNorm")) return node.inputs[0];
+    return node.Is("Sum") ? RootOf(node.inputs[0]) : Value();
+  }
+
+  // The dot product of two outer products is that of their left factors times
+  // that of their right ones.
+  bool RewriteGram(Node& node) {
+    Value other = node.inputs[1];
+    const Node& turn = *other.node();
+    if (!node.Attr<bool>("transpose_b")) {
+      if (!turn.Is("Transpose") || !MayBypass(turn) ||
+          !turn.control_inputs.empty() ||
+          turn.inputs[1].type().Ints() != std::vector<int64_t>{1, 0})
+        return false;
+      other = turn.inputs[0];
+    }
+    const DType dtype = node.types[0].dtype;
+    const std::optional<OuterProduct> x = Match(node.inputs[0]);
+    const std::optional<OuterProduct> y = Match(other);
+    if (!x || !y || node.Attr<bool>("transpose_a") || !IsFloating(dtype) ||
+        !x->left.shape().Row().NumElements().SameAs(
+            y->left.shape().Row().NumElements()))
+      return false;
+    Rewriter b(context_.module, graph_, node);
+    const auto [x_left, x_right] = Factors(b, *x, dtype);
+    const auto [y_left, y_right] = Factors(b, *y, dtype);
+    const AttrMap turned = {{"transpose_b", true}};
+    const Value dots = b.Mul(b.Op("MatMul", {x_left, y_left}, turned),
+                             b.Op("MatMul", {x_right, y_right}, turned));
+    std::vector<Node*> controls = x->controls;
+    controls.insert(controls.end(), y->controls.begin(), y->controls.end());
+    return b.Forward({dots}, controls).ok();
+  }
+
   bool Rewrite(Node& node) {
-    if (!(node.Is("Sum") || node.Is("Mean") || node.Is("EuclideanNorm")) ||
-        node.num_inputs() != 2 || HasGradientOverride(node))
+    if (node.num_inputs() != 2 || HasGradientOverride(node)) return false;
+    if (node.Is("MatMul")) return RewriteGram(node);
+    if (!node.Is("Sum") && !node.Is("Mean") && !node.Is("EuclideanNorm"))
       return false;
     const Shape& shape = node.inputs[0].shape();
     std::vector<int> axes;
@@ -202,34 +243,40 @@ class Factorizer {
     const bool within_rows =
         shape.rank() > 1 &&
         std::ranges::equal(axes, std::views::iota(1, shape.rank()));
-    const Value x = over_batch    ? node.inputs[0]
+    const Value root = RootOf(node.inputs[0]);
+    const Value x = over_batch    ? (root ? root : node.inputs[0])
                     : within_rows ? Squared(node)
                                   : Value();
     const std::optional<OuterProduct> product = Match(x);
     if (!product) return false;
 
     Rewriter b(context_.module, graph_, node);
-    const Value result = ReshapeTo(
-        b,
-        over_batch ? BatchSum(b, node, *product) : RowNorms(b, node, *product),
-        node.types[0].shape);
+    const Value result =
+        ReshapeTo(b,
+                  over_batch ? BatchSum(b, node, *product, x == root)
+                             : RowNorms(b, node, *product),
+                  node.types[0].shape);
     return result && b.Forward({result}, product->controls).ok();
   }
 
   // The end of a map waits for its results, which would keep a product alive.
   void WaitForFactors(Node& node) const {
-    for (size_t i = 0, size = node.control_inputs.size(); i < size; ++i) {
+    for (size_t i = 0; i < node.control_inputs.size(); ++i) {
       Node& awaited = *node.control_inputs[i];
       const std::optional<OuterProduct> product =
-          awaited.generated && awaited.num_outputs() == 1
+          (awaited.generated || awaited.Is("Identity")) &&
+                  awaited.num_outputs() == 1
               ? Match(awaited.output(0))
               : std::nullopt;
-      if (!product || !product->controls.empty() ||
-          product->left.node()->is_parameter() ||
+      if (!product || product->left.node()->is_parameter() ||
           product->right.node()->is_parameter())
         continue;
       node.control_inputs[i] = product->left.node();
       node.control_inputs.push_back(product->right.node());
+      for (Node* control : product->controls) {
+        if (std::ranges::count(node.control_inputs, control) == 0)
+          node.control_inputs.push_back(control);
+      }
       for (const auto& [scale, factor] : product->scales) {
         if (!factor.node()->is_parameter())
           node.control_inputs.push_back(factor.node());

@@ -46,8 +46,8 @@ absl::Status TryToRaise(PassContext& context, Graph& graph,
       const RaisedLoop raised,
       RaiseLoop(context.module, graph, frames, frame, members));
   absl::Status is_map;
-  for (const Node* loop : raised.whiles) {
-    is_map = AnalyzeLoop(context.module, *loop).status();
+  for (Node* loop : raised.whiles) {
+    is_map = AnalyzeLoop(context.module, graph, *loop).status();
     if (is_map.ok()) break;
   }
   HOIST_RETURN_IF_ERROR(is_map);

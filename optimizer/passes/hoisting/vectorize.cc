@@ -31,6 +31,7 @@
 #include "hoist/optimizer/passes/hoisting/make_engine.h"
 #include "hoist/optimizer/passes/hoisting/passes.h"
 #include "hoist/vectorization/conversion/row_loop.h"
+#include "hoist/vectorization/maps/gradient_loops.h"
 #include "hoist/vectorization/maps/loop_analysis.h"
 #include "hoist/vectorization/maps/loop_outputs.h"
 #include "hoist/vectorization/maps/map_defun.h"
@@ -83,6 +84,14 @@ std::vector<Node*> LoopsToTry(absl::Span<Node* const> nodes) {
   return loops;
 }
 
+// Whether hoisting `loop` changes who uses the outputs of another.
+bool FollowsLoop(const Node& loop) {
+  return std::ranges::any_of(loop.inputs, [](Value input) {
+    const Node& source = *SkipIdentities(input).node();
+    return KindOf(source) == NodeKind::kWhile || source.Is("TensorListStack");
+  });
+}
+
 class GraphVectorizer {
  public:
   GraphVectorizer(PassContext& context, Engine& engine, Reporter& reporter,
@@ -102,8 +111,17 @@ class GraphVectorizer {
     bool hoisted = false;
     while (!loops.empty()) {
       const int first_new = graph_.size();
-      const Uses uses = FindUses();
-      for (Node* loop : loops) hoisted |= Try(uses, *loop);
+      Uses uses = FindUses();
+      // The loop of a gradient goes first, and takes its lists with it.
+      if (std::ranges::any_of(
+              loops, [](const Node* loop) { return TakesListFromLoop(*loop); }))
+        std::ranges::reverse(loops);
+      for (Node* loop : loops) {
+        const bool follows_loop = FollowsLoop(*loop);
+        if (!Try(uses, *loop)) continue;
+        hoisted = true;
+        if (follows_loop) uses = FindUses();
+      }
       loops = LoopsToTry(graph_.nodes().subspan(first_new));
       RemoveDead(loops);
     }
@@ -141,7 +159,7 @@ class GraphVectorizer {
     const absl::Status outcome = Hoist(uses, loop, report);
     NoteOutcome(outcome, report);
     report.is_sequential = !outcome.ok() && is_while && !is_ours &&
-                           !WorksOnRows(context_.module, loop);
+                           !WorksOnRows(context_.module, graph_, loop);
     if (report.is_sequential) report.advice.clear();
     reporter_.Add(std::move(report), is_ours);
     return outcome.ok();

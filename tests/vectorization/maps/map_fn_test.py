@@ -53,6 +53,10 @@ MAPS = {
     "limit_in_the_condition": lambda x: filled(x, lambda: tf.shape(x)[0], tf.shape(x)[0])[
         1
     ].stack(),
+    "counter_used_afterwards": lambda x: [
+        (done := filled(x, lambda: tf.shape(x)[0], 3))[0],
+        done[1].stack(),
+    ],
     "longer_list": lambda x: filled(x, lambda: tf.shape(x)[0] - 1, 5)[1].stack(),
     "growing_list": lambda x: filled(x, lambda: tf.shape(x)[0], 1, dynamic_size=True)[1].stack(),
     "vectorized_map_fallback": lambda x: tf.vectorized_map(
@@ -74,7 +78,7 @@ def test_maps_leave_no_loop(name, in_function):
 
 NOT_MAPS = {
     "carries state": lambda x: tf.scan(tf.add, x),
-    "is needed as it is": lambda x: [(done := filled(x, lambda: 2, 3))[0], done[1].stack()],
+    "is needed as it is": lambda x: filled(x, lambda: 2, 1, dynamic_size=True)[1].size(),
     "carries state from": lambda x: filled(x, lambda: 3, 3, start=1)[1].stack(),
     "nothing in it can be hoisted": lambda x: tf.map_fn(
         lambda v: tf.raw_ops.EncodePng(image=v), tf.cast(x[:, :, None, None], tf.uint8), tf.string
@@ -99,11 +103,13 @@ def test_further_rows_are_ignored_and_too_few_fail():
         running.evaluate(rewritten, X, X[:1])
 
 
-def test_a_fetched_counter_keeps_the_loop():
+@pytest.mark.parametrize(("fetch", "loops"), [("map/while/Identity_2", 0), ("map/while", 1)])
+def test_a_fetched_counter_is_given(fetch, loops):
     original = running.graph_of(MAPS["map_fn"], X, in_function=False)
-    rewritten, summary = tool.optimize(original, "--fetch=output_0,map/while/Identity_2")
-    assert "is needed as it is" in summary
-    assert "map/while/Identity_2" in {node.name for node in rewritten.node}
+    rewritten, _ = tool.optimize(original, f"--fetch=output_0,{fetch}")
+    assert tool.count_loops(rewritten) == loops
+    with running.session(running.load(rewritten)) as session:
+        assert session.run(f"{fetch}:0", {"input_0:0": X}) == len(X)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,45 @@
+// Gradients that the user has put in the place of TensorFlow's.
+
+#ifndef HOIST_GRAPH_OPS_CUSTOM_GRADIENT_H_
+#define HOIST_GRAPH_OPS_CUSTOM_GRADIENT_H_
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "hoist/graph/ir/attr.h"
+#include "hoist/graph/ir/graph.h"
+
+namespace hoist {
+
+// The gradient of an IdentityN, spelled out in its attrs. The Python package
+// does that on the way in, and undoes it on the way out, so none is stored.
+struct CustomGradient {
+  // Null if the node has none, or one that does not fit it.
+  static std::optional<CustomGradient> Of(const Node& node);
+  AttrMap ToAttrs() const;
+
+  // Takes the gradients of the outputs `incoming` and then the inputs `saved`,
+  // and returns the gradients of the inputs `outgoing`.
+  FunctionRef backward;
+  std::vector<int64_t> incoming;
+  std::vector<int64_t> saved;
+  std::vector<int64_t> outgoing;
+};
+
+// Whether the node has a gradient of the user's that is not spelled out.
+bool HasOpaqueGradient(const Node& node);
+
+// A node with a gradient of the user's, and those whose gradient that replaces:
+// what lies between one of its inputs and another. The graph's nodes must be in
+// topological order.
+std::vector<Node*> CoveredBy(const Graph& graph, Node& custom);
+
+// That for each node whose gradient is spelled out. No loop's edge may cut
+// through one: TensorFlow would send zeros across, into the gradients that the
+// user has replaced, and those may make NaN of them.
+std::vector<std::vector<Node*>> CoveredGroups(const Graph& graph);
+
+}  // namespace hoist
+
+#endif  // HOIST_GRAPH_OPS_CUSTOM_GRADIENT_H_

@@ -1,0 +1,140 @@
+"""Loops over rows that sum, append or scatter."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from tests.support import running, scheduling, tool
+from tests.support.scheduling import numbers
+
+X = numbers(6, 3)
+
+
+def over_rows(x, step, first, **options):
+    return tf.while_loop(
+        lambda i, _: i < tf.shape(x)[0], lambda i, s: (i + 1, step(i, s)), (0, first), **options
+    )[1]
+
+
+def whole(function, *arrays, **options):
+    """As a scheduling.Map, whose gradients can be compared."""
+
+    def loop(_, inputs):
+        return tf.nest.flatten(function(*inputs))
+
+    return scheduling.Map(None, *arrays, loop=loop, **options)
+
+
+def appended(x, first, item):
+    invariants = (tf.TensorShape([]), tf.TensorShape([None, *first.shape[1:]]))
+    return over_rows(
+        x, lambda i, s: tf.concat([s, item(x[i])], 0), first, shape_invariants=invariants
+    )
+
+
+@tf.autograph.to_graph
+def growing(x):
+    results = tf.TensorArray(tf.float32, size=0, dynamic_size=True, element_shape=[3])
+    for row in x:
+        results = results.write(results.size(), tf.cumsum(row))
+    return results.stack()
+
+
+@tf.autograph.to_graph
+def mean_of_positive(x):
+    total, count = tf.zeros([3]), 0
+    for row in x:
+        total += tf.nn.relu(row)
+        count += 1
+    return total / tf.cast(count + 1, tf.float32)
+
+
+def stored_and_summed(x):
+    def step(i, state):
+        y = tf.tanh(x[i])
+        return state[0].write(i, y), state[1] + y
+
+    items = tf.TensorArray(tf.float32, tf.shape(x)[0], element_shape=[3])
+    items, total = over_rows(x, step, (items, tf.ones([3])))
+    return items.stack(), total
+
+
+def filled_list_read_later(x):
+    items = tf.TensorArray(tf.float32, 9, element_shape=[3]).unstack(tf.ones([9, 3]))
+    return over_rows(x, lambda i, s: s.write(i, s.read(i) * x[i]), items).gather([8, 0])
+
+
+LOOPS = {
+    "sum": lambda x: over_rows(x, lambda i, s: s + tf.sin(x[i]), tf.ones([3])),
+    "chain": lambda x: over_rows(x, lambda i, s: 2 + (x[i, 0] + s) - tf.norm(x[i]), 0.5),
+    "difference": lambda x: over_rows(x, lambda i, s: s - x[i], tf.ones([2, 3])),
+    "product": lambda x: over_rows(x, lambda i, s: s * tf.nn.relu(x[i]), tf.ones([3])),
+    "first_largest": lambda x: over_rows(
+        x, lambda i, s: tf.maximum(s, x[i] - tf.stop_gradient(x[i]) + 1), tf.zeros([3])
+    ),
+    "last_smallest": lambda x: over_rows(
+        x, lambda i, s: tf.minimum(x[i, 0] - tf.stop_gradient(x[i, 0]), s), tf.ones([2])
+    ),
+    "any": lambda x: over_rows(x, lambda i, s: s | (x[i] > 1), tf.zeros([3], tf.bool)),
+    "all": lambda x: over_rows(x, lambda i, s: s & (x[i, 0] > -2), True),
+    "count": lambda x: over_rows(x, lambda i, s: s + tf.cast(x[i, 0] > 0, tf.int32), 7),
+    "outer_products": lambda x: over_rows(
+        x, lambda i, s: s + tf.tile(x[i], [9])[:, None] * x[i], tf.zeros([27, 3])
+    ),
+    "concat": lambda x: appended(x, tf.ones([1, 3]), lambda row: tf.stack([row, -row])),
+    "growing": growing,
+    "mean_of_positive": mean_of_positive,
+    "scatter": lambda x: over_rows(
+        x, lambda i, s: tf.tensor_scatter_nd_update(s, [[i]], [tf.sort(x[i])]), tf.ones([8, 3])
+    ),
+    "stored_and_summed": stored_and_summed,
+    "filled_list_read_later": filled_list_read_later,
+    "no_back_prop": lambda x: x * tf.compat.v1.map_fn(tf.sin, x, back_prop=False),
+    "one_sum_in_another_loop": lambda x: (lambda total: tf.map_fn(lambda row: row / total, x))(
+        over_rows(x, lambda i, s: s + tf.abs(x[i]), tf.ones([3]))
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LOOPS)
+def test_no_loop_remains(name):
+    work = whole(LOOPS[name], X)
+    assert tool.count_loops(work.rewritten) == 0, work.summary
+    for rows in (6, 1):
+        work.assert_agrees(X[:rows], gradients=work.has_gradients(X[:rows]))
+    work.assert_agrees(X[:0], gradients=False)
+
+
+@pytest.mark.parametrize("name", ["first_largest", "last_smallest", "product"])
+def test_nan_is_kept(name):
+    x = X.copy()
+    x[2] = np.nan
+    whole(LOOPS[name], X).assert_agrees(x, gradients=False)
+
+
+def test_sizes_need_not_be_known():
+    work = whole(
+        lambda x: over_rows(x, lambda i, s: s + x[i] ** 2, tf.reduce_sum(x, 0)), X, shapes="rank"
+    )
+    assert tool.count_loops(work.rewritten) == 0, work.summary
+    work.assert_agrees(X)
+    work.assert_agrees(X[:0], gradients=False)
+
+
+KEPT = {
+    "carries state": lambda x: over_rows(x, lambda i, s: s + s * x[i], tf.ones([3])),
+    "carries state from": lambda x: over_rows(x, lambda i, s: x[i] - s, tf.ones([3])),
+    "does not work on rows": lambda x: over_rows(x, lambda i, s: s + tf.cast(i, tf.float32), 0.0),
+    "far more memory": lambda x: over_rows(
+        x, lambda i, s: s + tf.sin(np.arange(999, dtype=np.float32) * x[i, 0]), tf.zeros([999])
+    ),
+    "may differ in shape": lambda x: appended(x, tf.zeros([0]), lambda row: row[row > 0]),
+}
+
+
+@pytest.mark.parametrize("reason", KEPT)
+def test_other_loops_stay(reason):
+    original = running.graph_of(KEPT[reason], X)
+    rewritten, summary = tool.optimize(original)
+    assert reason in summary
+    assert rewritten.library == original.library

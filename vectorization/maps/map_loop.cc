@@ -1,0 +1,41 @@
+#include "hoist/vectorization/maps/map_loop.h"
+
+#include <algorithm>
+
+#include "hoist/graph/analysis/specialize.h"
+#include "hoist/graph/ir/status_macros.h"
+
+namespace hoist {
+
+bool MapLoop::Has(Value value, Carry::Role role) const {
+  const int carry = ParameterOf(value);
+  return carry >= 0 && carry < carries.size() && carries[carry].role == role;
+}
+
+Value MapLoop::AddCarry(const Carry& carry, Value outside,
+                        const TensorType& type) {
+  for (int i = 0; i < inputs.size(); ++i) {
+    if (inputs[i] == outside && carries[i].role == carry.role)
+      return body.parameters[i];
+  }
+  carries.push_back(carry);
+  inputs.push_back(outside);
+  return body.results.emplace_back(
+      body.AddParameter(outside.node()->name, type));
+}
+
+absl::Status MapLoop::Tidy(
+    Module& module, const absl::flat_hash_map<Value, Value>& successors) {
+  const auto redirect = [&](Value& value) {
+    if (const auto found = successors.find(value); found != successors.end())
+      value = found->second;
+  };
+  for (Node* node : body.nodes()) std::ranges::for_each(node->inputs, redirect);
+  std::ranges::for_each(body.results, redirect);
+  body.Prune();
+  HOIST_ASSIGN_OR_RETURN(body,
+                         Specialize(module, body, TypesOf(body.parameters)));
+  return absl::OkStatus();
+}
+
+}  // namespace hoist
