@@ -31,6 +31,7 @@ load("//tools/build_defs:python.bzl", "python_program")
     "rates",
     "rows",
     "serving",
+    "training",
     "unary_chains",
 ]]
 

@@ -1,7 +1,10 @@
 load("//tools/build_defs:cc.bzl", "hoist_binary")
 load("//tools/build_defs:python.bzl", "python_program")
 
-exports_files(["custom_converter.cc"])
+exports_files([
+    "custom_converter.cc",
+    "private_training.py",
+])
 
 filegroup(
     name = "graphs",
@@ -19,4 +22,10 @@ hoist_binary(
 python_program(
     name = "write_graphs",
     src = "write_graphs.py",
+)
+
+python_program(
+    name = "private_training",
+    src = "private_training.py",
+    data = ["//python"],
 )

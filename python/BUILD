@@ -26,6 +26,7 @@ filegroup(
     ],
     visibility = [
         "//benchmarks:__pkg__",
+        "//examples:__pkg__",
         "//tests:__subpackages__",
     ],
 )

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "hoist/graph/ops/control_flow.h"
@@ -21,18 +22,22 @@ std::optional<CustomGradient> CustomGradient::Of(const Node& node) {
   if (!node.Is("IdentityN") || node.attrs.Find(kBackward) == nullptr ||
       node.num_inputs() != node.num_outputs())
     return std::nullopt;
+  CustomGradient gradient = FromAttrs(node.attrs);
+  return gradient.Fits(node.num_inputs()) ? std::optional(std::move(gradient))
+                                          : std::nullopt;
+}
+
+CustomGradient CustomGradient::FromAttrs(const AttrMap& attrs) {
   using Positions = std::vector<int64_t>;
-  CustomGradient gradient{node.attrs.Get<FunctionRef>(kBackward),
-                          node.attrs.Get<Positions>(kIncoming),
-                          node.attrs.Get<Positions>(kSaved),
-                          node.attrs.Get<Positions>(kOutgoing)};
-  for (const Positions* positions :
-       {&gradient.incoming, &gradient.saved, &gradient.outgoing}) {
-    for (const int64_t position : *positions) {
-      if (position < 0 || position >= node.num_inputs()) return std::nullopt;
-    }
-  }
-  return gradient;
+  return {attrs.Get<FunctionRef>(kBackward), attrs.Get<Positions>(kIncoming),
+          attrs.Get<Positions>(kSaved), attrs.Get<Positions>(kOutgoing)};
+}
+
+bool CustomGradient::Fits(int inputs) const {
+  const auto fits = [&](int64_t i) { return i >= 0 && i < inputs; };
+  return std::ranges::all_of(incoming, fits) &&
+         std::ranges::all_of(saved, fits) &&
+         std::ranges::all_of(outgoing, fits);
 }
 
 AttrMap CustomGradient::ToAttrs() const {

@@ -12,12 +12,16 @@
 
 namespace hoist {
 
-// The gradient of an IdentityN, spelled out in its attrs. The Python package
-// does that on the way in, and undoes it on the way out, so none is stored.
+// The gradient of an IdentityN, spelled out in its attrs. That is done on the
+// way in, for a trace or a SavedModel, and undone on the way out, so none is
+// stored.
 struct CustomGradient {
   // Null if the node has none, or one that does not fit it.
   static std::optional<CustomGradient> Of(const Node& node);
+  static CustomGradient FromAttrs(const AttrMap& attrs);
   AttrMap ToAttrs() const;
+  // Whether its positions are those of a node with so many inputs.
+  bool Fits(int inputs) const;
 
   // Takes the gradients of the outputs `incoming` and then the inputs `saved`,
   // and returns the gradients of the inputs `outgoing`.

@@ -11,6 +11,7 @@ hoist_room(
     deps = [
         "//graph/io",
         "//graph/ir",
+        "//graph/ops",
         "//optimizer:interface",
         "//optimizer/passes",
         "//optimizer/pipeline",

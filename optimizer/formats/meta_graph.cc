@@ -2,9 +2,11 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "google/protobuf/unknown_field_set.h"
+#include "hoist/optimizer/formats/saved_gradients.h"
 #include "hoist/optimizer/pipeline/pipeline.h"
 
 namespace hoist {
@@ -67,7 +69,15 @@ absl::StatusOr<Report> OptimizeMetaGraph(
     return absl::InvalidArgumentError("the MetaGraphDef has no graph");
   Scope scope = ScopeOf(meta_graph);
   scope.debug_info = debug_info;
-  return RunPipeline(*meta_graph.mutable_graph_def(), options, scope);
+  SavedGradients gradients(meta_graph);
+  for (const NodeName& name : scope.captured) {
+    if (!gradients.MayCopy(name.function))
+      scope.pinned.push_back(name.function);
+  }
+  absl::StatusOr<Report> report =
+      RunPipeline(*meta_graph.mutable_graph_def(), options, scope);
+  std::move(gradients).Store();
+  return report;
 }
 
 }  // namespace hoist

@@ -27,8 +27,10 @@ struct Scope {
   // Whatever of these names a node or a function must survive.
   std::vector<std::string> nodes;
   std::vector<std::string> functions;
-  // The nodes of functions that custom gradients read.
+  // The nodes of functions that custom gradients read, and the functions in
+  // whose copies a gradient would not find those.
   std::vector<NodeName> captured;
+  std::vector<std::string> pinned;
   // If set, it stands for the graph's own debug info.
   const proto::GraphDebugInfo* debug_info = nullptr;
   // If set, no other loop is touched.

@@ -158,7 +158,8 @@ class Pipeline {
     for (const NodeName& name : scope_.captured) {
       Graph* function = module_->FindFunction(name.function);
       if (function == nullptr) continue;
-      function->has_named_nodes = true;
+      function->has_named_nodes =
+          std::ranges::count(scope_.pinned, name.function) > 0;
       for (Node* node : function->nodes())
         node->is_named |= node->name == name.node;
     }

@@ -1,4 +1,4 @@
-"""Running a trace with row programs, for the calls that nothing differentiates."""
+"""Running a trace with row programs."""
 
 import copy
 import functools
@@ -120,8 +120,8 @@ def _has_seed(node: Any) -> bool:
     return any(name in node.attr and node.attr[name].i for name in ("seed", "seed2"))
 
 
-def _compile(concrete: Any, options: _traces.Options) -> Runner | None:
-    source = _traces.source_of(concrete, options)
+def with_programs(source: _traces.Source) -> Any:
+    """Its library for the target hoist. None if that has no row program."""
     library = copy.deepcopy(source.library)
     _custom_gradients.erase(library)
     _library.prune(library, source.name)
@@ -133,16 +133,25 @@ def _compile(concrete: Any, options: _traces.Options) -> Runner | None:
     except ValueError:
         # The stock rewrite has warned of it.
         return None
-    programs = [node for node in _library.nodes(library) if node.op == _ROWS_OP]
-    if not programs:
-        return None
-    if direct := _direct(_library.by_name(library), source.name):
+    return library if any(node.op == _ROWS_OP for node in _library.nodes(library)) else None
+
+
+def runner_of(library: Any, name: str, concrete: Any) -> Runner | None:
+    """For what `with_programs` has made of `concrete`."""
+    if direct := _direct(_library.by_name(library), name):
         return direct
     if not _register_op():
         return None
-    for node in programs:
-        node.op = _OWN_OP
-    return _plans.runner_of(_tensorflow.restore(_tensorflow.load(library)[source.name], concrete))
+    for node in _library.nodes(library):
+        if node.op == _ROWS_OP:
+            node.op = _OWN_OP
+    return _plans.runner_of(_tensorflow.restore(_tensorflow.load(library)[name], concrete))
+
+
+def _compile(concrete: Any, options: _traces.Options) -> Runner | None:
+    source = _traces.source_of(concrete, options)
+    library = with_programs(source)
+    return library and runner_of(library, source.name, concrete)
 
 
 def runner_for(concrete: Any, options: _traces.Options) -> Runner | None:

@@ -5,6 +5,7 @@ IdentityN. graph/ops/custom_gradient.h describes the attrs that tell the optimiz
 """
 
 import contextlib
+import functools
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -182,6 +183,11 @@ def spell_out(library: Any, concrete: Any, depth: int = 0) -> None:
                 raise UntraceableError(function.signature.name, node.name) from error
 
 
+def only_for_gradients(library: Any, root: str) -> set[str]:
+    """The functions that do not run unless `root` is differentiated."""
+    return set(_library.by_name(library)) - set(_library.reachable(library, root, but=_BACKWARD))
+
+
 def erase(library: Any) -> None:
     """For functions that nothing will differentiate."""
     for node in _library.nodes(library):
@@ -241,7 +247,8 @@ def load(library: Any) -> dict[str, Any]:
     functions = _tensorflow.load(library)
     for owner, node, handles, old, new, attrs in pending:
         if attrs:
-            backward = _tensorflow.as_flat_function(functions[attrs[0].func.name])
+            function = _tensorflow.function_of(functions[attrs[0].func.name].graph)
+            backward = functools.partial(_tensorflow.call, function)
             gradient: Any = _Gradient(backward, *(list(attr.list.i) for attr in attrs[1:]))
         else:
             gradient = _tensorflow.gradient_function(old)

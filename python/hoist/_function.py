@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from hoist import _causes, _compiled, _plans, _tensorflow, _traces, nest
+from hoist import _causes, _compiled, _plans, _row_gradients, _tensorflow, _traces, nest
 from hoist._optimize import check_options
 from hoist._report import Report
 
@@ -33,6 +33,15 @@ def _is_constant(value: Any) -> bool:
     return value is None or isinstance(
         value, int | float | complex | str | bytes | enum.Enum | tf.DType | types.FunctionType
     )
+
+
+def _run_taped(
+    concrete: Any, options: _traces.Options, inputs: list[Any], order: int
+) -> list[Any] | None:
+    if order != 1 or _tensorflow.has_tangents(inputs):
+        return None
+    runner = _row_gradients.runner_for(concrete, options)
+    return runner(inputs) if runner else None
 
 
 class _Function(_tensorflow.RewritingFunction):
@@ -70,27 +79,38 @@ class _Function(_tensorflow.RewritingFunction):
         _causes.warn(f"In {self.__name__}, this stays in a loop:", news)
         return rewrite.concrete
 
-    def _run(self, concrete: Any, all_inputs: list[Any]) -> Any:
+    def _run_compiled(self, concrete: Any, inputs: list[Any]) -> list[Any] | None:
         runtime = _tensorflow.Runtime
+        if runtime.has_no_tape():
+            runner = _compiled.runner_for(concrete, self._settings.options)
+            return runner(inputs) if runner else None
+        _tensorflow.watch_variables(concrete)
+        return _run_taped(concrete, self._settings.options, inputs, runtime.gradient_order(inputs))
+
+    def _run(self, concrete: Any, all_inputs: list[Any]) -> Any:
         if (
             self._settings.compiles
             and _plans.DISPATCHER.is_plain_eager()
-            and runtime.has_no_tape()
-            and all(type(x) is runtime.tensor_type for x in all_inputs)
-            and (runner := _compiled.runner_for(concrete, self._settings.options))
-            and (outputs := runner(all_inputs)) is not None
+            and all(type(x) is _tensorflow.Runtime.tensor_type for x in all_inputs)
+            and (outputs := self._run_compiled(concrete, all_inputs)) is not None
         ):
             return concrete.function_type.pack_output(outputs)
         return super()._run(concrete, all_inputs)
 
-    def _with_runner(self, plan: _plans.Plan, concrete: Any) -> _plans.Plan:
-        """A function that only runs under tapes is never compiled."""
+    def _with_runners(self, plan: _plans.Plan, concrete: Any) -> _plans.Plan:
+        """Each is compiled when a call first needs it."""
+        options, stock = self._settings.options, plan.record
+
+        def record(inputs: list[Any], order: int) -> Any:
+            outputs = _run_taped(concrete, options, inputs, order)
+            return stock and stock(inputs, order) if outputs is None else plan.pack(outputs)
+
+        runner = functools.cache(functools.partial(_compiled.runner_for, concrete, options))
         if _tensorflow.Runtime.has_no_tape():
-            return plan._replace(untaped=_compiled.runner_for(concrete, self._settings.options))
-        runner = functools.cache(
-            functools.partial(_compiled.runner_for, concrete, self._settings.options)
+            return plan._replace(record=record, untaped=runner())
+        return plan._replace(
+            record=record, untaped=lambda inputs: (run := runner()) and run(inputs)
         )
-        return plan._replace(untaped=lambda inputs: (run := runner()) and run(inputs))
 
     def _call_slowly(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         # TensorFlow takes an array for a tensor, and casts it only to fit a signature.
@@ -116,7 +136,7 @@ class _Function(_tensorflow.RewritingFunction):
             concrete, inputs = self._resolve(args, kwargs)
             plan = _plans.make_plan(concrete, inputs, tensors)
             if plan and self._settings.compiles:
-                plan = self._with_runner(plan, concrete)
+                plan = self._with_runners(plan, concrete)
         if len(self._plans) >= _MAX_PLANS:
             self._plans.clear()
         self._plans[key] = plan
@@ -134,7 +154,7 @@ def function(
     """Like `tf.function`, with the same arguments; but it batches the loops over rows in each
     trace, and a call costs little more than its execution. A `LoopWarning` says what stays.
 
-    Unless `compile` is false, eager calls on the CPU that no tape watches run row programs. With
+    Unless `compile` is false, eager calls on the CPU run row programs. With
     `strict`, what would be a warning is a `ValueError`. It also takes the optimizer's options
     `batch_seeded_random`, `leftover`, `max_batch`, `memory_budget` and `op_defs`.
     """

@@ -19,25 +19,25 @@ def merge(library: Any, other: Any) -> None:
     library.function.extend(f for name, f in by_name(other).items() if name not in present)
 
 
-def _references(node: Any) -> Iterator[Any]:
-    for key in sorted(node.attr):
+def _references(node: Any, but: str = "") -> Iterator[Any]:
+    for key in sorted(set(node.attr) - {but}):
         value = node.attr[key]
         yield from [value.func] if value.HasField("func") else value.list.func
 
 
-def _reachable(library: Any, root: str) -> list[str]:
-    """In an order that does not depend on their names."""
+def reachable(library: Any, root: str, but: str = "") -> list[str]:
+    """Through any attr `but` one, in an order that does not depend on their names."""
     functions, found = by_name(library), [root]
     for name in found:
         for node in functions[name].node_def:
-            for callee in (node.op, *(reference.name for reference in _references(node))):
+            for callee in (node.op, *(reference.name for reference in _references(node, but))):
                 if callee in functions and callee not in found:
                     found.append(callee)
     return found
 
 
 def prune(library: Any, root: str) -> None:
-    kept = set(_reachable(library, root))
+    kept = set(reachable(library, root))
     kept.update(name for g in library.gradient for name in (g.function_name, g.gradient_func))
     for i in reversed(range(len(library.function))):
         if library.function[i].signature.name not in kept:
@@ -47,7 +47,7 @@ def prune(library: Any, root: str) -> None:
 def fingerprint(library: Any, root: str) -> bytes:
     """Is the same for traces that differ only in the names that TensorFlow counts up."""
     functions, digest = by_name(library), hashlib.sha256()
-    numbers = {name: str(i) for i, name in enumerate(_reachable(library, root))}
+    numbers = {name: str(i) for i, name in enumerate(reachable(library, root))}
     for name in numbers:
         function = copy.deepcopy(functions[name])
         function.signature.name = ""

@@ -29,9 +29,9 @@ class Entry:
         inputs = tensors + [body.captured_inputs[i] for i in self._order]
         if self._function is None:
             library = function_pb2.FunctionDefLibrary.FromString(self._library)
-            self._function = _tensorflow.as_flat_function(_traces.load(library, self._name))
+            self._function = _tensorflow.function_of(_traces.load(library, self._name).graph)
         _tensorflow.watch_variables(body)
-        return self._pack(self._function(inputs))
+        return self._pack(_tensorflow.call(self._function, inputs))
 
 
 _entries: collections.OrderedDict[Hashable, Entry] = collections.OrderedDict()

@@ -18,7 +18,7 @@ from tensorflow.python.eager.polymorphic_function import (
     function_type_utils,
     polymorphic_function,
 )
-from tensorflow.python.framework import composite_tensor, ops
+from tensorflow.python.framework import composite_tensor, op_def_registry, ops
 from tensorflow.python.ops import (
     cond_v2,
     handle_data_util,
@@ -142,14 +142,37 @@ def call(concrete: Any, all_inputs: list[Any]) -> Any:
     return concrete._call_flat(all_inputs[:count], all_inputs[count:])
 
 
-def as_flat_function(loaded: Any) -> Callable[[list[Any]], list[Any]]:
-    """From all inputs of a function that `load` has given to its outputs."""
-    graph = loaded.graph
+def function_of(graph: Any) -> Any:
+    """A concrete function from the inputs of a loaded graph to the list of its outputs."""
     graph.structured_outputs = list(graph.outputs)
     specs = [tf.TensorSpec(x.shape, x.dtype) for x in graph.inputs]
     signature = function_type.from_structured_signature((specs, {}), graph.structured_outputs)
-    flat = concrete_function.ConcreteFunction.from_func_graph(graph, signature, loaded._attrs)
-    return lambda inputs: list(flat._call_flat(inputs, []))
+    return concrete_function.ConcreteFunction.from_func_graph(graph, signature, {})
+
+
+def is_stateful(op: str) -> bool:
+    definition = op_def_registry.get(op)
+    return definition is None or bool(definition.is_stateful)
+
+
+def held_dtype(tensor: Any) -> Any:
+    """That of the variable, if it is the handle of one."""
+    if tensor.dtype != tf.resource:
+        return None
+    held = handle_data_util.get_resource_handle_data(tensor).shape_and_type
+    return tf.as_dtype(held[0].dtype) if len(held) == 1 else None
+
+
+def handle_of(value: Any) -> Any:
+    """That of a new variable, which lives as long as it does."""
+    handle = tf.raw_ops.VarHandleOp(
+        dtype=value.dtype, shape=value.shape, shared_name=context.anonymous_name()
+    )
+    tf.raw_ops.AssignVariableOp(resource=handle, value=value)
+    return handle
+
+
+is_trainable: Callable[[Any], bool] = backprop_util.IsTrainable
 
 
 def watch_variables(concrete: Any) -> None:
@@ -263,12 +286,14 @@ def with_autograph(function: Callable[..., Any]) -> Any:
 
 
 def _item_of_list(tensor: Any) -> Any:
-    """The dtype and shape of the tensors that it holds, if it is such a list."""
+    """The dtype and shape of the tensors that it holds, if it is a list and they have one."""
     if tensor.dtype != tf.variant:
         return None
     held = handle_data_util.get_resource_handle_data(tensor).shape_and_type
     is_list = len(held) == 1 and held[0].type.type_id == full_type_pb2.TFT_ARRAY
-    return held[0] if is_list and held[0].dtype != tf.variant.as_datatype_enum else None
+    if not is_list or held[0].dtype == tf.variant.as_datatype_enum:
+        return None
+    return held[0] if tf.TensorShape(held[0].shape).is_fully_defined() else None
 
 
 def export(concrete: Any) -> Any:

@@ -1,5 +1,6 @@
 """Rewriting what TensorFlow has traced, into something that it can still differentiate and save."""
 
+import dataclasses
 import weakref
 from typing import Any, NamedTuple
 
@@ -49,7 +50,9 @@ def _located_report(source: Source, concrete: Any) -> Report:
     """Stack traces take time to gather, so only a trace with something to report pays for them."""
     traces = _tensorflow.stack_traces(_tensorflow.functions_of(concrete))
     graph = tf.compat.v1.GraphDef(library=source.library, debug_info=traces)
-    return optimize(graph, **source.options)[1]
+    found = optimize(graph, **source.options)[1]
+    idle = _custom_gradients.only_for_gradients(source.library, source.name)
+    return dataclasses.replace(found, loops=tuple(x for x in found.loops if x.function not in idle))
 
 
 def _blame_all(report: Report, reason: str, advice: str) -> list[Cause]:

@@ -5,6 +5,7 @@ python_tests(data = [
     "//docs",
     "//examples:custom_converter",
     "//examples:graphs",
+    "//examples:private_training.py",
     "//python",
     "//tools:generate_op_table.py",
 ])

@@ -46,6 +46,11 @@ def test_the_example_program():
     assert b"fully hoisted" in subprocess.check_output(["examples/custom_converter"])
 
 
+def test_the_private_training_learns():
+    losses = runpy.run_path("examples/private_training.py")["main"]()
+    assert losses[-1] < 0.7 * losses[0]
+
+
 def test_the_table_of_ops_is_current():
     assert PAGES["ops.md"] == generate_op_table.generate()
     assert f"; {len(tool.run('--list_ops').stdout.splitlines())} have one" in PAGES["README.md"]

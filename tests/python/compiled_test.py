@@ -7,7 +7,8 @@ import pytest
 import tensorflow as tf
 
 import hoist
-from hoist import _compiled
+from hoist import _compiled, _row_gradients
+from tests.support import running
 
 ROWS = tf.constant(np.random.default_rng(0).standard_normal((40, 3)), tf.float32)
 
@@ -18,8 +19,8 @@ def runs(monkeypatch):
     log = []
     compile_ = _compiled._compile
 
-    def watched(concrete):
-        runner = compile_(concrete)
+    def watched(*arguments):
+        runner = compile_(*arguments)
 
         def run(inputs):
             log.append(isinstance(runner, _compiled._Direct))
@@ -97,19 +98,60 @@ def test_a_loop_reads_variables(runs):
     assert len(runs) == 2
 
 
-def test_tapes_and_concrete_functions_get_stock_ops(runs):
-    def gradient(function):
-        with tf.GradientTape() as tape:
-            tape.watch(ROWS)
-            loss = tf.reduce_sum(function(ROWS))
-        return tape.gradient(loss, ROWS)
+def gradients(function, *sources, between=lambda: None, **options):
+    with tf.GradientTape(**options) as tape:
+        tape.watch(ROWS)
+        loss = tf.reduce_sum(tf.nest.flatten(function(ROWS))[0] ** 2)
+    between()
+    return tape.gradient(loss, [ROWS, *sources])
 
+
+def test_persistent_tapes_and_concrete_functions_get_stock_ops(runs):
     compiled = hoist.function(mapped)
     for _ in range(2):
-        assert_close(gradient(compiled), gradient(mapped))
+        assert_close(gradients(compiled, persistent=True), gradients(mapped))
         compiled(ROWS)
     assert len(runs) == 2
     assert "Hoist" not in str(compiled.get_concrete_function(ROWS).graph.as_graph_def())
+
+
+@pytest.mark.parametrize("mapper", [tf.map_fn, hoist.vectorized_map])
+def test_a_tape_gets_programs_both_ways(mapper, runs, monkeypatch):
+    monkeypatch.setattr(_row_gradients._Taped, "_stock", None)
+    w, unused = tf.Variable(ROWS[:3]), tf.Variable(1.0)
+
+    def function(rows, mapper=mapper):
+        y = mapper(lambda x: row_function(tf.nn.silu(tf.linalg.matvec(w, x))), rows)
+        return y, y * 2, y > 0
+
+    compiled = hoist.function(function)
+    for _ in range(3):
+        expected = gradients(lambda rows: function(rows, tf.map_fn), w)
+        *actual, none = gradients(compiled, w, unused, between=lambda: w.assign_add(w * -0.1))
+        for got, want in zip(actual, expected, strict=True):
+            running.assert_same(got, want)
+        assert none is None
+    assert len(runs) == 3
+
+
+def test_the_jacobian_of_a_program(runs):
+    def jacobian(function):
+        with hoist.GradientTape() as tape:
+            tape.watch(ROWS)
+            y = function(ROWS)
+        return tape.batch_jacobian(y, ROWS)
+
+    running.assert_same(jacobian(hoist.function(mapped)), jacobian(row_function))
+    assert len(runs) == 1
+
+
+def test_what_is_random_is_not_run_again(runs):
+    function = hoist.function(lambda x: tf.map_fn(lambda r: tf.sin(r) * tf.random.uniform([3]), x))
+    with tf.GradientTape() as tape:
+        tape.watch(ROWS)
+        y = function(ROWS)
+    running.assert_same(tape.gradient(y, ROWS) * tf.sin(ROWS), y * tf.cos(ROWS))
+    assert not runs
 
 
 def test_it_can_be_turned_off(runs):

@@ -1,5 +1,3 @@
-import warnings
-
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -140,8 +138,7 @@ def test_a_custom_gradient_is_kept():
         y = tf.exp(x)
         return y, lambda g: g * y * 7
 
-    with warnings.catch_warnings(action="ignore", category=hoist.LoopWarning):
-        assert_same(with_gradients(hoist.vectorized_map, odd, X), with_gradients(by_row, odd, X))
+    assert_same(with_gradients(hoist.vectorized_map, odd, X), with_gradients(by_row, odd, X))
 
 
 def test_a_keras_layer_trains_and_is_saved(tmp_path):

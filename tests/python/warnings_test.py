@@ -85,24 +85,6 @@ def test_a_loop_that_has_no_rows_is_no_news():
     assert told(lambda: halve(X)) == []
 
 
-def test_a_compiled_function_says_that_it_batches_nothing():
-    function = hoist.function(lambda x: tf.map_fn(tf.sin, x), jit_compile=True)
-    (message,) = told(lambda: function(X))
-    assert "XLA compiles it" in message
-
-
-def test_a_custom_gradient_is_blamed_for_the_whole_trace():
-    @tf.custom_gradient
-    def flipped(x):
-        return x * 1, lambda upstream: -upstream
-
-    def program(x):
-        return flipped(tf.map_fn(tf.sin, x))
-
-    (message,) = told(lambda: hoist.function(program)(X))
-    assert f"tf.custom_gradient ({line_of(program, 1)})" in message
-
-
 def double(i):
     return i * 2
 

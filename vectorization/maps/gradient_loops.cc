@@ -63,6 +63,18 @@ struct Provenance {
   std::vector<bool> is_unique;
 };
 
+// Computing such a row again costs less than taking its values through memory.
+bool MayBecomeProgram(const Module& module, const Graph& body) {
+  const auto is_small = [&](Value x) {
+    return module.costs().CopiesForRows(x.type());
+  };
+  return module.target().has_row_programs &&
+         std::ranges::all_of(body.nodes(), [&](const Node* node) {
+           return TraitsOf(*node).work != Work::kProduct ||
+                  std::ranges::all_of(node->inputs, is_small);
+         });
+}
+
 class PopReplacer {
  public:
   PopReplacer(Module& module, Node& loop, MapLoop& map)
@@ -182,6 +194,7 @@ class PopReplacer {
   // again. So are indices and conditions, as the body has to see what they are.
   absl::Status TakeItems(Node& producer, MapLoop source) {
     const Provenance known(module_, source);
+    const bool is_cheap = MayBecomeProgram(module_, source.body);
     std::vector<Value> pops;
     std::vector<Value> again;
     for (int carry = 0; carry < loop_.num_inputs(); ++carry) {
@@ -196,7 +209,7 @@ class PopReplacer {
       const bool stacks =
           item.shape().IsFullyKnown() && !IsHandle(item.dtype());
       if (stacks && known.varies[item.node()->id] &&
-          (is_unique || IsInexact(item.dtype()))) {
+          (is_unique || (IsInexact(item.dtype()) && !is_cheap))) {
         successors_[pop] = map_.AddCarry(
             {.role = Carry::Role::kSaved, .is_reversed = source.runs_backwards},
             list, {item.dtype(), item.shape()});

@@ -31,6 +31,10 @@ class Model(tf.Module):
     def custom(self, x):
         return tf.map_fn(lambda row: tf.sin(clipped(row[None] @ self.w))[0], x)
 
+    @tf.function(input_signature=[tf.TensorSpec([None, 3])])
+    def stays(self, x):
+        return tf.map_fn(tf.io.serialize_tensor, x, fn_output_signature=tf.string)
+
     @tf.function(input_signature=[tf.TensorSpec([None], tf.string)])
     def look_up(self, words):
         return tf.map_fn(self.table.lookup, words, fn_output_signature=tf.int64)
@@ -58,7 +62,7 @@ def test_keeps_files_results_and_gradients(source, tmp_path):
     before = snapshot(source)
     done = optimize(f"{source}/", f"{tmp_path}/out/")
     assert done.returncode == 0, done.stderr
-    assert done.stderr.count(b"fully hoisted") == 2
+    assert done.stderr.count(b"fully hoisted") == 3
     assert snapshot(source) == before
     after = snapshot(tmp_path / "out")
     assert {str(p) for p in before if after.get(p) != before[p]} == {
@@ -78,6 +82,45 @@ def test_keeps_files_results_and_gradients(source, tmp_path):
         return seen
 
     for got, want in zip(observe(tmp_path / "out"), observe(source), strict=True):
+        running.assert_same(got, want)
+
+
+CUSTOM = {
+    "saves_tensors": lambda x, w: tf.nn.silu(x * w),
+    "in_a_call": lambda x, w: tf.function(tf.nn.silu)(x * w),
+    "of_a_shared_value": lambda x, w: x * clipped(w * 1),
+    "in_a_branch": lambda x, w: tf.cond(x[0] > 0, lambda: clipped(x * 9), lambda: x) * w,
+}
+
+
+@pytest.mark.parametrize("flags", [[], ["--max_batch=2"]])
+@pytest.mark.parametrize("name", CUSTOM)
+def test_custom_gradients_are_batched(name, flags, tmp_path):
+    def observe(function, w):
+        with tf.GradientTape() as tape:
+            tape.watch(x := tf.constant(X))
+            y = function(x)
+            loss = tf.reduce_sum(y * y)
+        return [y, *map(tf.convert_to_tensor, tape.gradient(loss, [x, w]))]
+
+    def body(row):
+        return CUSTOM[name](row, model.w)
+
+    model = tf.Module()
+    model.w = tf.Variable([0.5, -1, 2])
+    model.f = tf.function(
+        lambda x: clipped(tf.map_fn(body, x)), input_signature=[tf.TensorSpec([None, 3])]
+    )
+    tf.saved_model.save(model, tmp_path / "in")
+    for source, target in [("in", "out"), ("out", "again")]:
+        done = optimize(tmp_path / source, tmp_path / target, *flags)
+        assert done.returncode == 0, done.stderr
+        assert source != "in" or b"left" not in done.stderr, done.stderr
+    assert snapshot(tmp_path / "again") == snapshot(tmp_path / "out")
+    assert b"_hoist_backward" not in (tmp_path / "out/saved_model.pb").read_bytes()
+    loaded = tf.saved_model.load(tmp_path / "out")
+    expected = observe(lambda x: clipped(tf.stack(list(map(body, x)))), model.w)
+    for got, want in zip(observe(loaded.f, loaded.w), expected, strict=True):
         running.assert_same(got, want)
 
 
