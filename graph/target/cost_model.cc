@@ -104,6 +104,34 @@ bool CostModel::ReturnsFactors(Dim terms, int64_t m, int64_t n,
          k * factors < built;
 }
 
+bool CostModel::BatchesElements(const ElementCost& cost) const {
+  const auto copying = [&](double bytes) {
+    return TimeToCopy(bytes).constant();
+  };
+  double after = cost.after + copying(cost.bytes_after);
+  double before = cost.before + dataset_call_time_;
+  if (cost.is_split) {
+    after += 2 * dataset_stage_time_ + copying(cost.bytes_before);
+  } else {
+    before += copying(cost.bytes_before);
+  }
+  if (cost.is_unwrapped) after += dataset_call_time_;
+  return after <= loops_head_start_ * before;
+}
+
+int64_t CostModel::InternalBatch(double bytes) const {
+  return static_cast<int64_t>(
+      std::clamp(internal_batch_bytes_ / std::max(bytes, 1.0), 1.0,
+                 static_cast<double>(largest_internal_batch_)));
+}
+
+bool CostModel::BuffersInstead(double bytes, double others,
+                               std::optional<int64_t> elements) const {
+  return bytes <= 2 * others ||
+         (elements > 0 &&
+          (bytes - others) * static_cast<double>(*elements) <= whole_bytes_);
+}
+
 // Chunks are also the way to more threads, which the loop had.
 double CostModel::WholeBytes(const Cost& cost, const Amount& copying) const {
   return cost.serial.At(usual_size_) >=

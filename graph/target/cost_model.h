@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 
 #include "hoist/graph/ir/graph.h"
 #include "hoist/graph/target/amount.h"
@@ -174,6 +175,27 @@ class CostModel {
            (rows.known() && items * Rows(rows) <= whole_bytes_);
   }
 
+  // For an element of a dataset: the nanoseconds of its function and the bytes
+  // that are copied into a batch, with the function before the batch and after.
+  struct ElementCost {
+    double before;
+    double after;
+    double bytes_before;
+    double bytes_after;
+    // Whether the batch is split again, and a further map unwraps its elements.
+    bool is_split;
+    bool is_unwrapped;
+  };
+  bool BatchesElements(const ElementCost& cost) const;
+  // The size of such a batch, for elements of `bytes`.
+  int64_t InternalBatch(double bytes) const;
+  // Whether a shuffle of so many `elements` can afford to hold `bytes` for each
+  // in the place of `others`.
+  bool BuffersInstead(double bytes, double others,
+                      std::optional<int64_t> elements) const;
+  // Whether a function that slices a batch beats the stage that fills it.
+  bool SlicesSource(int64_t rows) const { return rows >= fewest_sliced_rows_; }
+
   // Beyond these sizes of a row, the op's own kernel in a loop is faster than
   // the ops that would do its work for a batch. A shuffle sorts, and Philox
   // takes about a hundred passes over memory.
@@ -292,6 +314,12 @@ class CostModel {
   int64_t largest_widened_cell_ = 7;
   // Below this, the ops that it would take cost more than the product.
   int64_t smallest_factored_product_ = 64;
+  // To call the function of a map, and to take an element through a stage.
+  double dataset_call_time_ = 20000;
+  double dataset_stage_time_ = 2000;
+  double internal_batch_bytes_ = 1 << 20;
+  int64_t largest_internal_batch_ = 128;
+  int64_t fewest_sliced_rows_ = 32;
   int64_t most_compared_boxes_ = 1024;
   int64_t longest_shuffle_ = 256;
   int64_t most_stateless_draws_ = 1024;

@@ -20,6 +20,7 @@ hoist_room(
         "//optimizer/passes",
         "//optimizer/passes/cleanup",
         "//optimizer/passes/cpu",
+        "//optimizer/passes/datasets",
         "//optimizer/passes/hoisting",
         "//optimizer/reporting",
     ],

@@ -17,6 +17,7 @@
 #include "hoist/graph/target/target.h"
 #include "hoist/optimizer/passes/cleanup/passes.h"
 #include "hoist/optimizer/passes/cpu/passes.h"
+#include "hoist/optimizer/passes/datasets/passes.h"
 #include "hoist/optimizer/passes/hoisting/passes.h"
 #include "hoist/optimizer/passes/preserved_nodes.h"
 #include "hoist/optimizer/reporting/drawing.h"
@@ -29,7 +30,7 @@ constexpr Pass kPasses[] = {
      "Turns the map loops of version 1 control flow, as in frozen graphs, into "
      "While nodes.",
      RaiseLoops},
-    {"batch_datasets", "Moves the Batch of a dataset in front of its Map.",
+    {"batch_datasets", "Runs the maps and filters of a dataset on batches.",
      BatchDatasets},
     {"vectorize", "Hoists the bodies of loops over rows into batched ops.",
      Vectorize},

@@ -19,7 +19,7 @@ def merge(library: Any, other: Any) -> None:
     library.function.extend(f for name, f in by_name(other).items() if name not in present)
 
 
-def _references(node: Any, but: str = "") -> Iterator[Any]:
+def references(node: Any, but: str = "") -> Iterator[Any]:
     for key in sorted(set(node.attr) - {but}):
         value = node.attr[key]
         yield from [value.func] if value.HasField("func") else value.list.func
@@ -30,7 +30,7 @@ def reachable(library: Any, root: str, but: str = "") -> list[str]:
     functions, found = by_name(library), [root]
     for name in found:
         for node in functions[name].node_def:
-            for callee in (node.op, *(reference.name for reference in _references(node, but))):
+            for callee in (node.op, *(reference.name for reference in references(node, but))):
                 if callee in functions and callee not in found:
                     found.append(callee)
     return found
@@ -60,10 +60,10 @@ def fingerprint(library: Any, root: str) -> bytes:
             function.ret[output] = arguments.get(edge, edge)
         for node in function.node_def:
             node.input[:] = [arguments.get(edge, edge) for edge in node.input]
-            if references := list(_references(node)):
+            if callees := list(references(node)):
                 # The function says what the gradient is.
                 node.attr.pop("_gradient_op_type", None)
-            for reference in references:
+            for reference in callees:
                 reference.name = numbers[reference.name]
         digest.update(function.SerializeToString(deterministic=True))
     return digest.digest()

@@ -1,5 +1,6 @@
 """Every use of TensorFlow's private interfaces."""
 
+import functools
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -523,21 +524,14 @@ def dataset_graph(dataset: Any) -> Any:
     return tf.compat.v1.GraphDef.FromString(data.numpy())
 
 
-def dataset_functions(dataset: Any) -> dict[str, Any]:
-    """The concrete functions of all stages, by name."""
-    functions: dict[str, Any] = {}
-    stages = [dataset]
-    while stages:
-        stage = stages.pop()
-        stages += stage._inputs()
-        functions |= {f.function.name.decode(): f.function for f in stage._functions()}
-    return functions
-
-
 def dataset_from_graph(graph_def: Any, feeds: dict[str, Any], output: str, like: Any) -> Any:
+    build = wrap_function.function_from_graph_def(graph_def, list(feeds), output)
+    return dataset_from_call(functools.partial(build, *feeds.values()), like)
+
+
+def dataset_from_call(build: Callable[[], Any], like: Any) -> Any:
     with tf.device("CPU"):
-        build = wrap_function.function_from_graph_def(graph_def, list(feeds), output)
-        dataset = dataset_ops.UnaryUnchangedStructureDataset(like, build(*feeds.values()))
+        dataset = dataset_ops.UnaryUnchangedStructureDataset(like, build())
     # It keeps the functions of the graph registered.
     dataset._built_by = build
     return dataset

@@ -43,7 +43,9 @@ class Rewrite(NamedTuple):
 
 
 def _is_loop(node: Any) -> bool:
-    return node.op in _LOOPS or ("Map" in node.op and "Dataset" in node.op)
+    return node.op in _LOOPS or (
+        "Dataset" in node.op and any(x in node.op for x in ("Map", "Filter"))
+    )
 
 
 def _located_report(source: Source, concrete: Any) -> Report:
@@ -190,7 +192,7 @@ def rewrite(concrete: Any, options: Options, is_map: bool = False) -> Rewrite:
     except ValueError as error:
         # TensorFlow has traced it, so TensorFlow can run it.
         advice = "It runs as tf.function would run it."
-        cause = Cause("all of it", f"it cannot be rewritten: {error}", advice)
+        cause = Cause("all of it", f"it cannot be rewritten: {error}".rstrip("."), advice)
         result = Rewrite(concrete, [cause], [])
     _reported.update(_tensorflow.functions_of(result.concrete))
     return result._replace(new_causes=[c for c in result.causes if c.function not in old])

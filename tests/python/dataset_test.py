@@ -5,6 +5,7 @@ import pytest
 import tensorflow as tf
 
 import hoist
+from hoist import _tensorflow
 from tests.support import running
 
 pytestmark = pytest.mark.filterwarnings("error::hoist.LoopWarning")
@@ -33,7 +34,7 @@ def test_the_batch_moves_in_front_of_the_maps():
         .prefetch(1)
     )
     optimized = original.apply(hoist.optimize_dataset)
-    assert stages(optimized) == ["BatchDatasetV2", "MapDataset", "MapDataset"]
+    assert stages(optimized) == ["BatchDatasetV2", "MapDataset"]
     assert optimized.cardinality() == 3
     assert_same_elements(optimized, original)
     assert_same_elements(hoist.optimize_dataset(original), original)
@@ -47,7 +48,7 @@ def test_variables_and_tables_stay_live():
     original = source.map(
         lambda i: i * scale + offset + tf.ensure_shape(table.lookup(i), [])
     ).batch(4)
-    optimized = hoist.optimize_dataset(original)
+    optimized = hoist.optimize_dataset(original, warn=False)
     scale.assign(3)
     table.insert(tf.constant(9, tf.int64), tf.constant(100, tf.int64))
     assert stages(optimized) == ["BatchDatasetV2", "MapDataset"]
@@ -57,7 +58,7 @@ def test_variables_and_tables_stay_live():
 def test_state_that_cannot_be_kept_live_keeps_the_dataset():
     scale = tf.Variable(1, dtype=tf.int64)
     inner = NUMBERS.map(lambda i: i * scale)
-    original = NUMBERS.flat_map(lambda _: inner).map(lambda i: i + 1).batch(4)
+    original = NUMBERS.flat_map(lambda _: inner.take(3)).map(lambda i: i + 1).batch(4)
     with pytest.warns(hoist.LoopWarning, match="frozen"):
         assert hoist.optimize_dataset(original) is original
 
@@ -75,6 +76,57 @@ def test_generators_shuffling_and_options():
     assert first != second
     assert sorted(first) == sorted(second) == list(range(0, 100, 2))
     assert optimized.options().deterministic
+
+
+def test_a_table_after_a_file_and_before_a_shuffle(tmp_path):
+    (tmp_path / "words").write_text("a\nb\nc\nb")
+    table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["b"], [1]), 0)
+    lines = tf.data.TextLineDataset(str(tmp_path / "words"))
+    original = lines.map(lambda word: table[word]).shuffle(4, 1, False).batch(3)
+    optimized = hoist.optimize_dataset(original)
+    assert stages(optimized)[-2:] == ["BatchDatasetV2", "MapDataset"]
+    assert_same_elements(optimized, original)
+
+
+def test_a_variable_is_not_read_at_another_time():
+    scale = tf.Variable(1, dtype=tf.int64)
+    original = NUMBERS.map(lambda i: i * scale).shuffle(4).batch(2)
+    with pytest.warns(hoist.LoopWarning, match="too early"):
+        assert hoist.optimize_dataset(original) is original
+
+
+def test_large_arrays_are_not_copied(monkeypatch):
+    monkeypatch.delattr(_tensorflow, "dataset_graph")
+    rows = tf.data.Dataset.from_tensor_slices(tf.random.normal([300, 4000]))
+    options = tf.data.Options()
+    options.deterministic = True
+    firsts = rows.skip(2).map(lambda x: x[:3] * 2, tf.data.AUTOTUNE).shuffle(9, 1, False)
+    zipped = tf.data.Dataset.zip(firsts.repeat(2).shard(2, 0), NUMBERS.map(tf.square).repeat())
+    original = zipped.take(200).prefetch(3).batch(7).cache().with_options(options)
+    optimized = hoist.optimize_dataset(original)
+    assert optimized is not original
+    assert optimized.cardinality() == original.cardinality()
+    assert_same_elements(optimized, original)
+
+
+def test_inside_a_function():
+    def total(x):
+        rows = tf.data.Dataset.from_tensor_slices(x).map(tf.sin).shuffle(4).filter(lambda y: y > 0)
+        return rows.batch(4).reduce(0.0, lambda sum_, batch: sum_ + tf.reduce_sum(batch))
+
+    x = tf.range(20.0)
+    assert {loop.outcome for loop in hoist.function(total).report(x).loops} == {"hoisted"}
+    running.assert_same(hoist.function(total)(x), tf.function(total)(x))
+
+
+def test_keras_knows_the_length_and_trains():
+    examples = tf.data.Dataset.range(64).map(lambda i: (tf.cast([i], tf.float32) / 64, 1.0))
+    optimized = hoist.optimize_dataset(examples.cache().shuffle(64).batch(8))
+    model = tf.keras.Sequential([tf.keras.Input([1]), tf.keras.layers.Dense(1)])
+    model.compile("sgd", "mse")
+    history = model.fit(optimized, epochs=2, verbose=0)
+    assert history.params["steps"] == 8
+    assert history.history["loss"][1] < history.history["loss"][0]
 
 
 def test_what_stays_is_named():
@@ -116,4 +168,5 @@ def test_on_a_service_with_two_workers():
     printed = subprocess.check_output(
         ["unshare", "-rn", sys.executable, "-c", IN_NAMESPACE], text=True, timeout=120
     )
-    assert printed.strip() == str(sorted([i * i + 1000 * (i == 3) for i in range(100)] * 2))
+    squares = sorted(i * i + 1000 * (i == 3) for i in range(100))
+    assert printed.splitlines() == [str(sorted(squares * 2)), str(squares[1:])]

@@ -12,7 +12,10 @@ workers = [service.WorkerServer(service.WorkerConfig(address)) for _ in range(2)
 table = tf.lookup.StaticHashTable(
     tf.lookup.KeyValueTensorInitializer(tf.constant([3], tf.int64), [1000]), 0
 )
-squares = tf.data.Dataset.range(100).map(lambda i: tf.cast(i * i, tf.int32) + table[i]).batch(8)
-squares = squares.apply(hoist.optimize_dataset)
-batches = squares.apply(service.distribute(service.ShardingPolicy.OFF, dispatcher.target))
-print(sorted(int(x) for batch in batches for x in batch))
+squares = tf.data.Dataset.range(100).map(lambda i: tf.cast(i * i, tf.int32) + table[i])
+for policy, dataset in [
+    (service.ShardingPolicy.OFF, squares.shuffle(9).batch(8)),
+    (service.ShardingPolicy.DYNAMIC, squares.filter(lambda x: x > 0).batch(32)),
+]:
+    batches = hoist.optimize_dataset(dataset).apply(service.distribute(policy, dispatcher.target))
+    print(sorted(int(x) for batch in batches for x in batch))

@@ -89,17 +89,22 @@ def double(i):
     return i * 2
 
 
+def slow():
+    return tf.data.Dataset.from_generator(
+        lambda: range(9), output_signature=tf.TensorSpec([], tf.int64)
+    )
+
+
 PIPELINES = {
-    "ScanDataset lies between": lambda d: d.scan(np.int64(0), lambda s, i: (s + i, s)).batch(3),
-    "ShuffleDataset": lambda d: d.shuffle(4).batch(3),
-    "not a plain batch": lambda d: d.padded_batch(3),
-    "no batch() follows": lambda d: d,
+    "may be slow": lambda d: d.scan(np.int64(0), lambda s, i: (s + i, s)).batch(3),
+    "may ignore errors": lambda d: d.batch(3).ignore_errors(),
+    "no batch follows": lambda d: d,
 }
 
 
 @pytest.mark.parametrize("reason", PIPELINES)
 def test_a_pipeline_says_why_it_is_unchanged(reason):
-    dataset = PIPELINES[reason](tf.data.Dataset.range(9).map(double))
+    dataset = PIPELINES[reason](slow().map(double))
     (message,) = told(lambda: hoist.optimize_dataset(dataset))
     assert reason in message
     assert line_of(double, 1) in message

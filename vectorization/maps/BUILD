@@ -6,6 +6,7 @@ hoist_room(
     visibility = [
         "//converters/control_flow:__pkg__",
         "//optimizer/passes/cleanup:__pkg__",
+        "//optimizer/passes/datasets:__pkg__",
         "//optimizer/passes/hoisting:__pkg__",
     ],
     deps = [

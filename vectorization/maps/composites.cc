@@ -146,20 +146,29 @@ Values PartsOfRow(Builder& b, const Node& encoder) {
           Wrap(b, values), b.Reshape(encoder.inputs[2], {rank})};
 }
 
-Values Assemble(Builder& b, const Node& decoder, const Values& parts) {
-  if (decoder.Is("RaggedTensorFromVariant")) {
-    Values outputs = parts;
-    for (int level = 0; level + 1 < parts.size(); ++level) {
-      outputs[level] =
-          Splits(b, b.Cast(parts[level], decoder.Attr<DType>("Tsplits")));
-    }
-    return outputs;
-  }
+Shape DeclaredShapeOf(Value part) {
+  const Value wrapped = WrappedBy(part);
+  return wrapped ? wrapped.shape().Row() : part.shape();
+}
+
+Values AssembleRagged(Builder& b, Values parts, DType splits) {
+  for (int level = 0; level + 1 < parts.size(); ++level)
+    parts[level] = Splits(b, b.Cast(parts[level], splits));
+  return parts;
+}
+
+Values AssembleSparse(Builder& b, const Values& parts) {
   const Value owners =
       b.Cast(Packed::OfLengths(b, parts[0]).owners(), DType::kInt64);
   const Value largest = b.Op("Maximum", {b.Op("Max", {parts[3], 0}), 0});
   return {b.Op("ConcatV2", {Column(b, owners), parts[1], 1}), parts[2],
           b.Vector({b.DimOf(parts[0], 0), largest})};
+}
+
+Values Assemble(Builder& b, const Node& decoder, const Values& parts) {
+  return decoder.Is("RaggedTensorFromVariant")
+             ? AssembleRagged(b, parts, decoder.Attr<DType>("Tsplits"))
+             : AssembleSparse(b, parts);
 }
 
 }  // namespace hoist

@@ -34,7 +34,13 @@ bool DecodesStackOf(const Node& encoder, const Node& decoder);
 // What a row returns in the place of the encoder's result.
 Values PartsOfRow(Builder& b, const Node& encoder);
 
-// The outputs of the decoder, from those parts of all rows.
+// What a map declares of such a part.
+Shape DeclaredShapeOf(Value part);
+
+// The components of the whole, from those parts of all rows; or the outputs of
+// the decoder.
+Values AssembleRagged(Builder& b, Values parts, DType splits);
+Values AssembleSparse(Builder& b, const Values& parts);
 Values Assemble(Builder& b, const Node& decoder, const Values& parts);
 
 }  // namespace hoist

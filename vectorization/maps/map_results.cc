@@ -14,7 +14,6 @@
 #include "hoist/vectorization/maps/composites.h"
 #include "hoist/vectorization/maps/gathering.h"
 #include "hoist/vectorization/reasons/reasons.h"
-#include "hoist/vectorization/values/joined.h"
 
 namespace hoist {
 namespace {
@@ -148,8 +147,7 @@ void MapResults::SelectStacked(Builder& b, Use& use) {
   const Value item = map_.body.results[use.carry];
   if (use.decoder != nullptr) {
     for (const Value part : PartsOfRow(b, *SkipIdentities(item).node())) {
-      const Value wrapped = part ? WrappedBy(part) : Value();
-      Add(part, wrapped ? wrapped.shape().Row() : part.shape());
+      if (part) Add(part, DeclaredShapeOf(part));
     }
     return;
   }

@@ -4,6 +4,7 @@ load("//tools/build_defs:cc.bzl", "hoist_room")
 hoist_room(
     name = "schedule",
     visibility = [
+        "//optimizer/passes/datasets:__pkg__",
         "//optimizer/passes/hoisting:__pkg__",
         "//vectorization:__subpackages__",
     ],

@@ -5,6 +5,7 @@ hoist_room(
     name = "values",
     visibility = [
         "//converters:__subpackages__",
+        "//optimizer/passes/datasets:__pkg__",
         "//optimizer/passes/hoisting:__pkg__",
         "//vectorization:__subpackages__",
     ],

@@ -3,7 +3,10 @@ load("//tools/build_defs:cc.bzl", "hoist_room")
 # The passes that turn loops into batched ops.
 hoist_room(
     name = "hoisting",
-    visibility = ["//optimizer/pipeline:__pkg__"],
+    visibility = [
+        "//optimizer/passes/datasets:__pkg__",
+        "//optimizer/pipeline:__pkg__",
+    ],
     deps = [
         "//compiler",
         "//converters",

@@ -10,7 +10,6 @@ namespace hoist {
 
 absl::StatusOr<bool> AddBatchedFunctions(PassContext& context);
 absl::StatusOr<bool> RaiseLoops(PassContext& context);
-absl::StatusOr<bool> BatchDatasets(PassContext& context);
 absl::StatusOr<bool> Vectorize(PassContext& context);
 
 }  // namespace hoist
