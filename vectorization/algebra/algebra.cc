@@ -49,8 +49,8 @@ absl::StatusOr<bool> AvoidIntermediates(Module& module, Graph& body,
                                         const std::vector<bool>& varies,
                                         Dim rows) {
   constexpr std::array kIdentities = {
-      GatherRepeats, SelectFirst,   LookUpOneHot, SumMaskedTable,
-      ReduceMasked,  ReduceUpdated, NormOfProduct};
+      GatherRepeats, SelectFirst,   LookUpOneHot,  SumMaskedTable,
+      ReduceMasked,  ReduceUpdated, NormOfProduct, FoldExponent};
   RowFacts facts(module, body, varies, rows);
   return Sweep(module, body, [&](Node& node, Replacements& replacements) {
     if (node.num_outputs() != 1 || !node.op->is_known || !IsTransparent(node) ||

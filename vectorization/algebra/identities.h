@@ -57,6 +57,9 @@ Value ReduceMasked(Builder& b, const RowFacts& facts, const Node& node);
 // A shared table is reduced once, whichever item each row replaces in it.
 Value ReduceUpdated(Builder& b, const RowFacts& facts, const Node& node);
 
+// The gradient of x ** n computes n - 1, which hides that it is a small power.
+Value FoldExponent(Builder& b, const RowFacts& facts, const Node& node);
+
 // The norm of a product follows from its factors.
 Value NormOfProduct(Builder& b, const RowFacts& facts, const Node& node);
 

@@ -114,6 +114,16 @@ void EnsureShape(ShapeContext& c) {
   c.SetType(0, std::move(type));
 }
 
+// What comes back in a loop has not been inferred yet.
+void MergeBranches(ShapeContext& c) {
+  Shape shape = c.In(0);
+  for (int i = 0; i < c.num_inputs(); ++i) {
+    if (c.node().inputs[i].node()->op->name.ends_with("NextIteration")) return;
+    shape = Join(shape, c.In(i));
+  }
+  c.Set(shape);
+}
+
 }  // namespace
 
 void AddPointwiseRules(ShapeRules& rules) {
@@ -139,6 +149,7 @@ void AddPointwiseRules(ShapeRules& rules) {
   rules.Add("Cast", Cast);
   rules.Add({"Identity", "IdentityN", "_EagerConst"}, Identity);
   rules.Add({"Enter", "Switch"}, Forward);
+  rules.Add("Merge", MergeBranches);
   rules.Add("EnsureShape", EnsureShape);
 }
 

@@ -45,7 +45,8 @@ class MappedBatches {
         drops_(drops) {
     const std::optional<int64_t> rows = size.type().Int();
     const std::optional<int64_t> is_dropped = drops.type().Int();
-    if (rows && is_dropped)
+    // A dataset that is made for each element may be too short to pay for it.
+    if (rows && is_dropped && !b.graph().attrs.Get<bool>("_tf_data_function"))
       slices_ = Slices::Of(b, stream_, *rows, *is_dropped != 0);
   }
 
@@ -184,6 +185,12 @@ absl::StatusOr<BatchedStages> MapOnOwnBatches(Builder& b, Engine& engine,
   if (map.has_loop())
     return StaysForOthers("no batch follows it, and some of it has to stay");
   BatchedStages stages = mapped.Emit(map, Dim(), map.batches());
+  // The gathers that slice a source cannot fail, although they look as if.
+  if (stages.may_fail && mapped.is_sliced()) {
+    LoopReport unused;
+    const auto plain = BatchedMap::Of(engine, stream, demand, unused);
+    stages.may_fail = !plain.ok() || plain->may_fail();
+  }
 
   Elements split = map.batches();
   for (TensorType& type : split) type.shape = type.shape.Row();

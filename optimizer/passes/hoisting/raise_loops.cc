@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -7,11 +8,13 @@
 #include "absl/strings/str_cat.h"
 #include "hoist/graph/analysis/inference.h"
 #include "hoist/graph/ir/status_macros.h"
+#include "hoist/graph/ir/uses.h"
 #include "hoist/graph/module/forwarding.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/transaction.h"
 #include "hoist/graph/v1/frames.h"
 #include "hoist/graph/v1/raise.h"
+#include "hoist/graph/v1/tensor_arrays.h"
 #include "hoist/optimizer/passes/hoisting/passes.h"
 #include "hoist/vectorization/maps/loop_analysis.h"
 #include "hoist/vectorization/reasons/reasons.h"
@@ -37,7 +40,8 @@ absl::Status TryToRaise(PassContext& context, Graph& graph,
   for (const Node* node : members) {
     if (node->Is("TensorArrayWriteV3"))
       return absl::UnimplementedError(
-          "it writes to a TensorArray of TensorFlow 1");
+          "it uses a TensorArray of TensorFlow 1 in another way than to read "
+          "or to gather its rows");
     if (node->is_named)
       return absl::UnimplementedError(absl::StrCat(
           "its node '", node->name, "' is named elsewhere, and must survive"));
@@ -59,10 +63,25 @@ absl::Status TryToRaise(PassContext& context, Graph& graph,
   return absl::OkStatus();
 }
 
+std::vector<ArrayAsList> ConvertArrays(Module& module, Graph& graph) {
+  const Uses uses(graph, {});
+  std::vector<ArrayAsList> converted;
+  for (int id = 0, size = graph.size(); id < size; ++id) {
+    Node& node = *graph.nodes()[id];
+    if (!node.Is("TensorArrayV3")) continue;
+    if (std::optional<ArrayAsList> list =
+            ArrayAsList::Convert(module, graph, uses, node))
+      converted.push_back(*std::move(list));
+  }
+  if (!converted.empty()) InferTypes(module, graph);
+  return converted;
+}
+
 absl::StatusOr<bool> RaiseIn(PassContext& context, Graph& graph) {
-  const auto first_enter = std::ranges::find_if(
+  const auto found = std::ranges::find_if(
       graph.nodes(), [](const Node* node) { return node->Is("Enter"); });
-  if (first_enter == graph.nodes().end()) return false;
+  if (found == graph.nodes().end()) return false;
+  const Node& first_enter = **found;
   const auto report = [&](const Node& enter, const absl::Status& why) {
     LoopReport& loop =
         context.report.loops.emplace_back(context.ReportOn(graph, enter));
@@ -70,12 +89,15 @@ absl::StatusOr<bool> RaiseIn(PassContext& context, Graph& graph) {
     loop.op = "Enter";
     NoteOutcome(why, loop);
   };
+  if (!graph.modified) InferTypes(context.module, graph);
+  Transaction conversion(graph);
+  std::vector<ArrayAsList> arrays = ConvertArrays(context.module, graph);
   const absl::StatusOr<Frames> frames = Frames::Analyze(graph);
   if (!frames.ok()) {
-    report(**first_enter, frames.status());
+    for (ArrayAsList& array : arrays) std::move(array).Undo();
+    report(first_enter, frames.status());
     return false;
   }
-  if (!graph.modified) InferTypes(context.module, graph);
   std::vector<std::vector<Node*>> members(frames->constructs().size());
   HOIST_ASSIGN_OR_RETURN(const std::vector<Node*> order,
                          graph.TopologicalOrder());
@@ -103,13 +125,22 @@ absl::StatusOr<bool> RaiseIn(PassContext& context, Graph& graph) {
       report(*frames->constructs()[frame].entries[0], status);
     }
   }
+  const auto goes = [&](const Node* node) {
+    return owners[node->id] >= 0 && is_raised[owners[node->id]];
+  };
+  for (ArrayAsList& array : arrays) {
+    if (std::ranges::none_of(array.changes(), goes,
+                             &std::pair<Node*, Node>::first))
+      std::move(array).Undo();
+  }
   // Even an attempt leaves functions behind.
   if (whiles.empty()) return true;
+  conversion.Commit();
 
   std::vector<Node*> kept;
   absl::flat_hash_set<std::string> names;
   for (Node* node : order) {
-    if (owners[node->id] >= 0 && is_raised[owners[node->id]]) continue;
+    if (goes(node)) continue;
     kept.push_back(node);
     names.insert(node->name);
   }

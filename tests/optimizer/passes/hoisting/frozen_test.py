@@ -80,13 +80,6 @@ def in_version_1(function):
         tf.compat.v1.enable_control_flow_v2()
 
 
-def test_a_tensor_array_is_reported():
-    original = in_version_1(lambda x: tf.map_fn(tf.sin, x))
-    rewritten, summary = tool.optimize(original)
-    assert "TensorArray of TensorFlow 1" in summary
-    assert rewritten == original
-
-
 def test_a_map_defun_inside_frames():
     def step(i, x):
         def mapped():

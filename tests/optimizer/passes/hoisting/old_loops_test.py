@@ -1,0 +1,68 @@
+"""The loops and TensorArrays of TensorFlow 1."""
+
+import pytest
+import tensorflow as tf
+
+from tests.support import running, tool
+from tests.support.scheduling import numbers
+
+X = numbers(4, 3)
+v1 = tf.compat.v1
+
+
+@pytest.fixture(autouse=True)
+def old_control_flow():
+    v1.disable_control_flow_v2()
+    yield
+    v1.enable_control_flow_v2()
+
+
+def rewrite(function):
+    original = running.graph_of(function, X, in_function=False)
+    assert tool.count_ops(original, "TensorArrayV3")
+    rewritten, summary = tool.optimize(original)
+    assert tool.optimize(rewritten)[0] == rewritten
+    for x in (X, X[:1]):
+        running.assert_agree(original, rewritten, x)
+    return original, rewritten, summary
+
+
+MAPS = {
+    "plain": lambda x: tf.map_fn(lambda row: row / tf.norm(row), x),
+    "branch": lambda x: tf.map_fn(lambda r: tf.cond(r[0] > 0, lambda: r * 2, lambda: -r), x),
+    "two_inputs": lambda x: tf.map_fn(
+        lambda r: (r[0] * r[1], tf.argmax(r[0])), (x, tf.tile(x, [1, 1])), (tf.float32, tf.int64)
+    ),
+    "nested": lambda x: tf.map_fn(lambda row: tf.map_fn(lambda v: v * row, row), x),
+    "one_after_another": lambda x: tf.map_fn(tf.sin, tf.map_fn(tf.cos, x)),
+    "no_back_prop": lambda x: v1.map_fn(tf.sin, x, back_prop=False),
+    "beside_a_branch": lambda x: tf.map_fn(tf.sin, tf.cond(x[0, 0] > 0, lambda: x, lambda: -x)),
+    "fold": lambda x: tf.foldl(lambda total, row: total + tf.sin(row), x, tf.zeros([3])),
+}
+
+
+@pytest.mark.parametrize("name", MAPS)
+def test_no_loop_remains(name):
+    _, rewritten, summary = rewrite(MAPS[name])
+    assert (
+        tool.count_loops(rewritten)
+        == tool.count_ops(rewritten, "TensorArrayV3", "TensorListGather")
+        == 0
+    ), summary
+
+
+def test_a_recurrence_keeps_its_arrays():
+    original, rewritten, _ = rewrite(lambda x: tf.scan(lambda h, row: tf.sin(h + row), x))
+    assert rewritten == original
+
+
+def test_a_recurrence_beside_a_map():
+    _, rewritten, _ = rewrite(lambda x: tf.scan(lambda h, r: h * r, tf.map_fn(tf.sin, x)))
+    assert tool.count_loops(rewritten) == 1
+    assert tool.count_ops(rewritten, "TensorArrayV3") == 2
+
+
+def test_a_loop_with_a_gradient_stays():
+    original, rewritten, summary = rewrite(lambda x: tf.gradients(tf.map_fn(tf.sin, x), x))
+    assert "TensorArray of TensorFlow 1" in summary
+    assert rewritten == original
