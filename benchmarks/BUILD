@@ -27,6 +27,7 @@ load("//tools/build_defs:python.bzl", "python_program")
     "graphs",
     "irregular",
     "optimizer",
+    "pipelines",
     "python_calls",
     "rates",
     "rows",

@@ -1,11 +1,10 @@
-"""A SavedModel and a tf.data pipeline before and after, and the memory that chunks save."""
+"""A SavedModel before and after, and the memory that chunks save."""
 
 import subprocess
 import sys
 import tempfile
 from typing import Any
 
-import numpy as np
 import tensorflow as tf
 
 from benchmarks import timing, workloads
@@ -29,25 +28,6 @@ def saved_model(folder: str) -> float:
     x = tf.constant(workloads.floats(2048, 32))
     running.assert_same(after(x)["output_0"], before(x)["output_0"])
     seconds = timing.race({"before": lambda: before(x), "after": lambda: after(x)})
-    return seconds["before"] / seconds["after"]
-
-
-def pipeline() -> float:
-    work = workloads.tabular_features()
-    dataset = (
-        tf.data.Dataset.from_tensor_slices(np.tile(work.inputs[0], (8, 1)))
-        .map(work.body)
-        .batch(256)
-    )
-    original = tf.compat.v1.GraphDef.FromString(dataset._as_serialized_graph().numpy())
-
-    def reader(graph_def: Any) -> Any:
-        variant = tf.raw_ops.DatasetFromGraph(graph_def=graph_def.SerializeToString())
-        return lambda: list(tf.data.experimental.from_variant(variant, dataset.element_spec))
-
-    readers = {"before": reader(original), "after": reader(tool.optimize(original)[0])}
-    running.assert_same(readers["after"](), readers["before"]())
-    seconds = timing.race(readers, rounds=5)
     return seconds["before"] / seconds["after"]
 
 
@@ -84,7 +64,6 @@ def main() -> None:
         timing.print_row(
             "A SavedModel that maps a dense layer over 2,048 rows", saved_model(folder)
         )
-    timing.print_row("A dataset that maps tabular_features, then `batch(256)`", pipeline())
     memory()
 
 

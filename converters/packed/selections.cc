@@ -70,7 +70,7 @@ Value Keys(Builder& b, Value items, Value owners) {
                         : b.Op("Unique", {items}).output(1);
   // Unlike a power of two, an odd factor keeps the rows apart in the low bits
   // too.
-  constexpr int64_t kRowStride = (int64_t{1} << 32) + 0x9E3779B1 / 2 * 2 + 1;
+  constexpr int64_t kRowStride = 0x1'9E3779B1;
   return b.Add(b.Mul(b.Cast(owners, DType::kInt64), kRowStride),
                b.Cast(ids, DType::kInt64));
 }

@@ -116,17 +116,13 @@ def _direct(functions: dict[str, Any], name: str) -> _Direct | None:
     return _Direct(walk.program, walk.sources, [y.position for y in results])
 
 
-def _has_seed(node: Any) -> bool:
-    return any(name in node.attr and node.attr[name].i for name in ("seed", "seed2"))
-
-
 def with_programs(source: _traces.Source) -> Any:
     """Its library for the target hoist. None if that has no row program."""
     library = copy.deepcopy(source.library)
     _custom_gradients.erase(library)
     _library.prune(library, source.name)
     # A second copy of such an op would draw the same numbers again.
-    if any(map(_has_seed, _library.nodes(library))):
+    if _library.has_seeds(library):
         return None
     try:
         library, _ = optimize(library, **source.options, target="hoist", passes=_PASSES)

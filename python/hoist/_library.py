@@ -14,6 +14,15 @@ def by_name(library: Any) -> dict[str, Any]:
     return {function.signature.name: function for function in library.function}
 
 
+def has_seeds(library: Any) -> bool:
+    """Whether it has a random op whose numbers depend on which copy of it runs."""
+    return any(
+        name in node.attr and node.attr[name].i
+        for node in nodes(library)
+        for name in ("seed", "seed2")
+    )
+
+
 def merge(library: Any, other: Any) -> None:
     present = by_name(library)
     library.function.extend(f for name, f in by_name(other).items() if name not in present)
@@ -73,7 +82,7 @@ def inline(caller: Any, call: Any, callee: Any) -> None:
     """Puts the nodes of `callee` in the place of `call`, which stays as a NoOp."""
     waits = [edge for edge in call.input if edge.startswith("^")]
     names = [x.name for x in callee.signature.input_arg]
-    arguments = dict(zip(names, call.input, strict=False))
+    arguments: dict[str, str] = dict(zip(names, call.input, strict=False))
     scope = f"{call.name}/inlined/"
 
     def renamed(edge: str) -> str:

@@ -41,6 +41,8 @@ _lock = threading.Lock()
 def key_of(body: Any, *more: Hashable) -> Hashable:
     """None if it is not to be kept."""
     library = _tensorflow.export(body)
+    if _library.has_seeds(library):
+        return None
     try:
         _custom_gradients.spell_out(library, body, depth=1)
     except _custom_gradients.UntraceableError:

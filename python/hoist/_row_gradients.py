@@ -113,13 +113,15 @@ def _compile(concrete: Any, options: _traces.Options) -> Runner | None:
     if any(map(_tensorflow.is_stateful, ops - _REPEATABLE)) or not _has(source.library, _LOOPS):
         return None
     library = _compiled.with_programs(source)
-    forward = library and not _has(library, _HEAVY) and _compiled.runner_for(concrete, options)
+    if not library or _has(library, _HEAVY):
+        return None
+    forward = _compiled.runner_for(concrete, options)
     try:
-        found = forward and _gradient_of(source, concrete)
+        found = _gradient_of(source, concrete)
     except LookupError:
         # An op has no gradient, as TensorFlow will say.
         return None
-    if not found:
+    if not forward or not found:
         return None
     gradient, sources = found
     of_gradient = _traces.source_of(gradient, options)

@@ -93,7 +93,10 @@ def source_of(concrete: Any, options: Options) -> Source:
 
 def _maps_to_open(library: Any, inner: dict[str, Source]) -> list[tuple[Any, Any, Source]]:
     """The calls of a vectorized_map whose results their function goes on to work on."""
-    calls = []
+    calls: list[tuple[Any, Any, Source]] = []
+    # There they might stay loops.
+    if any("_XlaMustCompile" in f.attr and f.attr["_XlaMustCompile"].b for f in library.function):
+        return calls
     for function in library.function:
         worked_on = {
             edge.partition(":")[0]

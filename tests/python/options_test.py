@@ -79,6 +79,13 @@ def test_xla_keeps_a_loop_whose_batched_form_it_might_not_take():
         running.assert_same(hoist.function(chosen, jit_compile=True)(X), chosen(X))
 
 
+def test_a_map_in_an_inner_compiled_function_stays_batched():
+    inner = tf.function(lambda x: hoist.vectorized_map(tf.sin, x) * 2, jit_compile=True)
+    function = hoist.function(lambda x: normalized(inner(x)))
+    running.assert_same(function(X), normalized(tf.sin(X)))
+    assert loops_in(function) == 0
+
+
 def test_an_eager_map_is_optimized_once_and_sees_what_has_changed(monkeypatch):
     def run(factor, w):
         with tf.GradientTape() as tape:

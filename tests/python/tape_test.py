@@ -58,8 +58,8 @@ def test_jacobians(name, wrap):
             y = function(x)
         return tape.jacobian(y, {"x": x, "w": W}, "zero"), tape.batch_jacobian(y, x)
 
-    # The shapes in the lists of the layer's loop are then not known to be alike.
-    stays = (name, wrap) == ("recurrent_layer", "unknown_rows")
+    # The shapes in the lists of a loop are then not known to be alike.
+    stays = name in ("loop", "recurrent_layer") and wrap == "unknown_rows"
     with pytest.warns(hoist.LoopWarning) if stays else contextlib.nullcontext():
         whole, by_row = WRAPS[wrap](jacobians)(X)
     running.assert_same(whole["x"], one_by_one(function, X))

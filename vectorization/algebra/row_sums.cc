@@ -76,9 +76,10 @@ RowSum FindSum(Builder& b, Value x, bool is_built, bool splits) {
   std::vector<Scale> scales;
   const Node& node = *BeforeScales(x, scales).node();
   const std::optional<Product> product = Product::Of(b, x);
-  if (product && (!is_built || b.module().costs().ReturnsFactors(
-                                   product->terms(), product->m, product->n,
-                                   product->is_sparse()))) {
+  if (product &&
+      ((!is_built && node.Is("Conv2DBackpropFilter")) ||
+       b.module().costs().ReturnsFactors(product->terms(), product->m,
+                                         product->n, product->is_sparse()))) {
     const auto filter = KnownValues(node.types[0].shape.dims());
     return InShape(
         node.Is("Conv2DBackpropFilter") && filter

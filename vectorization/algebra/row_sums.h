@@ -20,8 +20,8 @@ struct RowSum {
   bool is_factored = false;
 };
 
-// For the value `x` of a body. If `is_built`, the stack of `x` would do no
-// harm, so only factors that are smaller count.
+// For the value `x` of a body. Its factors are used where they are smaller; and
+// those of a convolution also unless the stack of `x` `is_built` as things are.
 RowSum SumOverRows(Builder& b, Value x, bool is_built);
 
 // From [rows, n, ...] to [rows * n, ...].

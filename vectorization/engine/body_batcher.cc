@@ -436,7 +436,7 @@ class BodyBatcher {
           Stays("the map returns its list, optional or ragged tensor",
                 "Return it as dense tensors of one shape."));
     }
-    const Lifted rows =
+    Lifted rows =
         lifted.Is<Uniform>() ? Batched{batch.Tile(lifted.value())} : lifted;
     const Value wrapped = request_.joins ? WrappedBy(result) : Value();
     if (!wrapped) return rows;

@@ -202,6 +202,7 @@ absl::Status FindItems(Module& module, MapLoop& map) {
   HOIST_RETURN_IF_ERROR(map.Tidy(module));
 
   std::vector<Node*> roots;
+  roots.reserve(body.results.size() + body.control_outputs.size());
   for (const Value result : body.results) roots.push_back(result.node());
   for (const ControlOutput& output : body.control_outputs)
     roots.push_back(output.node);

@@ -161,7 +161,7 @@ class PopReplacer {
     const int carry = map_.limits.results.size() == 1
                           ? ParameterOf(map_.limits.results[0])
                           : -1;
-    const absl::Status unknown = absl::UnimplementedError(
+    absl::Status unknown = absl::UnimplementedError(
         "it pops lists, and is not known to pop all of their items");
     if (carry < 0 || !ComesFromLoop(loop_.inputs[carry])) return unknown;
     const Value count = SkipIdentities(loop_.inputs[carry]);

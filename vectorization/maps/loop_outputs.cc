@@ -61,6 +61,14 @@ bool IsOnlyStacked(const Fate& fate, const MapLoop& map, int carry) {
          });
 }
 
+// Nothing need consume the sum that a loop was written for.
+bool MayBeFetched(const Uses& uses, const Fate& fate, const Carry& carry) {
+  return carry.role >= Carry::Role::kReduce &&
+         std::ranges::any_of(fate.dead, [&](const Node* node) {
+           return IsStrayIdentity(uses, *node);
+         });
+}
+
 absl::Status CheckCanGive(const Fate& fate, const MapLoop& map, int carry,
                           bool is_fetched) {
   const Carry& role = map.carries[carry];
@@ -91,6 +99,11 @@ absl::StatusOr<LoopOutputs> FindLoopOutputs(const Graph& graph,
       loop.is_named || (graph.name.empty() && uses.IsRoot(&loop));
   for (int carry = 0; carry < loop.num_outputs(); ++carry) {
     const Fate fate(uses, loop.output(carry));
+    if (graph.name.empty() && !is_fetched &&
+        MayBeFetched(uses, fate, map.carries[carry])) {
+      outputs.needed.push_back(carry);
+      continue;
+    }
     AppendTo(outputs.dead, fate.dead);
     if (IsOnlyStacked(fate, map, carry)) {
       AppendTo(outputs.forwarders, fate.forwarders);

@@ -81,6 +81,9 @@ LOOPS = {
     "outer_products": lambda x: over_rows(
         x, lambda i, s: s + tf.tile(x[i], [9])[:, None] * x[i], tf.zeros([27, 3])
     ),
+    "products": lambda x: over_rows(
+        x, lambda i, s: s + tf.tile(x[i], [99])[None] @ numbers(297, 2), tf.zeros([1, 2])
+    ),
     "concat": lambda x: appended(x, tf.ones([1, 3]), lambda row: tf.stack([row, -row])),
     "growing": growing,
     "mean_of_positive": mean_of_positive,
@@ -110,6 +113,16 @@ def test_nan_is_kept(name):
     x = X.copy()
     x[2] = np.nan
     whole(LOOPS[name], X).assert_agrees(x, gradients=False)
+
+
+def test_a_sum_that_nothing_consumes_can_still_be_fetched():
+    with tf.Graph().as_default() as graph:
+        items, total = stored_and_summed(running.placeholder(X, name="x"))
+    rewritten, _ = tool.optimize(graph.as_graph_def())
+    assert tool.count_loops(rewritten) == 0
+    with running.session(running.load(rewritten)) as session:
+        stack, sum_ = session.run([items.name, total.name], {"x:0": X})
+    running.assert_same(sum_, 1 + stack.sum(0))
 
 
 def test_sizes_need_not_be_known():

@@ -105,7 +105,8 @@ def test_outer_products_that_are_never_built_need_no_chunks():
         return tf.reduce_sum(tf.square(x[:, None] @ y[None]))
 
     x = numbers(200, 512)
-    assert scheduling.Map(norm, x, x).shapes_by_op(x, x)["Square"] == [[200, 512]] * 2
+    squares = scheduling.Map(norm, x, x).shapes_by_op(x, x)["Square"]
+    assert [(shape[0], np.prod(shape)) for shape in squares] == [(200, x.size)] * 2
 
 
 def test_large_rows_keep_their_loop_and_the_report_says_so():

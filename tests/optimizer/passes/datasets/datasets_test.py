@@ -119,6 +119,10 @@ MOVED = {
         lambda: source().map(tf.sin).cache().batch(4),
         "Range Map Unbatch AssertCardinality Cache Batch",
     ),
+    "no_batch": (
+        lambda: source().map(tf.sin).cache().take(3),
+        "Range Map Unbatch AssertCardinality Cache Take",
+    ),
     "slices": (lambda: slices(np.arange(70), np.arange(70.0)).batch(32), "Range Map"),
     "range": (lambda: Dataset.range(5, 300, 3).map(tf.square).batch(32, True), "Range Map"),
     "windows": (
