@@ -82,7 +82,8 @@ def filtered(r, dataset):
 # They suit elements of any kind.
 POSITIONAL = [
     lambda r, d: d.shuffle(r.choice([1, 7, 500]), r.randrange(1, 99), r.random() < 0.5),
-    lambda r, d: d.repeat(r.randrange(3)),
+    # TensorFlow itself fails on a shuffle that is repeated 0 times.
+    lambda r, d: d.repeat(r.randrange(1, 4)),
     lambda r, d: d.repeat().take(r.randrange(200)) if d.cardinality() > 0 else d,
     lambda r, d: d.take(r.randrange(100)),
     lambda r, d: d.skip(r.randrange(9)),
@@ -109,7 +110,7 @@ def pipeline(seed):
     dataset = source(r)
     for _ in range(r.randrange(1, 6)):
         dataset = r.choice(STAGES)(r, dataset)
-    size, drops = r.choice([1, 3, 32, 40]), r.random() < 0.3
+    size, drops = r.choice([1, 3, 32, 40, 256]), r.random() < 0.3
     end = r.randrange(10)
     if end < 5:
         return dataset.batch(size, drops, r.choice([None, None, 2]))
@@ -129,8 +130,12 @@ def pipeline(seed):
 
 def compare(seed):
     """Returns whether it was rewritten. Two epochs must agree, element by element."""
-    original, twin = pipeline(seed), pipeline(seed)
-    rewritten = hoist.optimize_dataset(twin, warn=False)
+    given = pipeline(seed)
+    rewritten = hoist.optimize_dataset(given, warn=False)
+    if rewritten is given:
+        return False
+    # Those two share the state that reshuffles each epoch.
+    original = pipeline(seed)
     assert rewritten.element_spec == original.element_spec
     if original.cardinality() != tf.data.UNKNOWN_CARDINALITY:
         assert rewritten.cardinality() == original.cardinality()
@@ -138,7 +143,7 @@ def compare(seed):
         epochs = (tf.nest.flatten(list(d), expand_composites=True) for d in (rewritten, original))
         for got, want in zip(*epochs, strict=True):
             running.assert_same(got, want)
-    return rewritten is not twin
+    return True
 
 
 def main():

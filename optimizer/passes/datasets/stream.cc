@@ -47,6 +47,30 @@ bool MayChange(Value capture) {
          !SkipIdentities(capture).node()->Is("HashTableV2");
 }
 
+bool DoesNothing(Module& module, const Node& stage) {
+  if (StageKindOf(stage) == StageKind::kPrefetch)
+    return stage.inputs[1].type().Int() == 0;
+  const Graph* function = module.FindFunction(FunctionOf(stage).name);
+  return function != nullptr &&
+         std::ranges::equal(function->results, function->parameters, {},
+                            SkipIdentities);
+}
+
+// TensorFlow fuses a shuffle with a repeat right after it, and that gives
+// another order. Whether a map or a prefetch has kept it from that.
+bool IsApartFromShuffle(Module& module, const Node& repeat) {
+  bool is_apart = false;
+  for (const Node* stage = repeat.inputs[0].node();;
+       stage = stage->inputs[0].node()) {
+    const StageKind kind = StageKindOf(*stage);
+    if (kind == StageKind::kMap || kind == StageKind::kPrefetch) {
+      is_apart |= !DoesNothing(module, *stage);
+    } else if (kind != StageKind::kPassesOn && kind != StageKind::kSkips) {
+      return kind == StageKind::kShuffle && is_apart;
+    }
+  }
+}
+
 }  // namespace
 
 Stream Stream::Of(Value dataset) {
@@ -181,6 +205,11 @@ Stream StreamPuller::Pass(Node& stage) {
   }
   Values inputs(stage.inputs.begin(), stage.inputs.end());
   inputs[0] = stream.source;
+  if (stage.Is("RepeatDataset") && IsApartFromShuffle(b_.module(), stage)) {
+    AttrMap no_options = AttrsFor(stream.elements);
+    no_options.Set("serialized_options", "");
+    inputs[0] = b_.Op("OptionsDataset", {stream.source}, no_options);
+  }
   stream.source =
       Restage(b_, stage, stage.op->name, inputs, AttrsFor(stream.elements));
   return stream;

@@ -99,6 +99,10 @@ MOVED = {
         ),
         "TensorSlice Shuffle Repeat Skip Shard Take Batch Map",
     ),
+    "between_shuffle_and_repeat": (
+        lambda: source().shuffle(4, 1, False).map(tf.sin).repeat(3).batch(4),
+        "TensorSlice Shuffle Options Repeat Batch Map",
+    ),
     "zip": (
         lambda: Dataset.zip(source().map(tf.sin), Dataset.range(9), source().map(tf.cos)).batch(4),
         "Zip Batch Map",
@@ -123,7 +127,7 @@ MOVED = {
         lambda: source().map(tf.sin).cache().take(3),
         "Range Map Unbatch AssertCardinality Cache Take",
     ),
-    "slices": (lambda: slices(np.arange(70), np.arange(70.0)).batch(32), "Range Map"),
+    "slices": (lambda: slices(np.arange(600), np.arange(600.0)).batch(256), "Range Map"),
     "range": (lambda: Dataset.range(5, 300, 3).map(tf.square).batch(32, True), "Range Map"),
     "windows": (
         lambda: (
