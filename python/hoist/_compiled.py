@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from hoist import _custom_gradients, _library, _native, _plans, _tensorflow, _traces
+from hoist import _custom_gradients, _library, _loading, _native, _plans, _tensorflow, _traces
 from hoist._optimize import optimize
 from hoist._plans import Runner
 
@@ -141,7 +141,7 @@ def runner_of(library: Any, name: str, concrete: Any) -> Runner | None:
     for node in _library.nodes(library):
         if node.op == _ROWS_OP:
             node.op = _OWN_OP
-    return _plans.runner_of(_tensorflow.restore(_tensorflow.load(library)[name], concrete))
+    return _plans.runner_of(_loading.restore(_loading.load(library)[name], concrete))
 
 
 def _compile(concrete: Any, options: _traces.Options) -> Runner | None:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from hoist import _library, _tensorflow
+from hoist import _bodies, _library, _loading, _tensorflow
 
 _OVERRIDE = "_gradient_op_type"
 _BACKWARD = "_hoist_backward"
@@ -107,7 +107,7 @@ def _drop_unused(function: Any, incoming: list[int]) -> list[int]:
     return [incoming[i] for i, _ in kept if i < len(incoming)]
 
 
-def _add_inputs(node: Any, body: _tensorflow.Body, tensors: list[Any]) -> list[int]:
+def _add_inputs(node: Any, body: _bodies.Body, tensors: list[Any]) -> list[int]:
     """Returns their positions."""
     first = len(node.attr["T"].list.type)
     node.input[first:first] = map(body.edge, tensors)
@@ -128,7 +128,7 @@ def _prevent(node: Any, function: Any, reason: str) -> None:
             node.input[i] = f"{guard.name}:output:0"
 
 
-def _spell_out(node: Any, body: _tensorflow.Body, library: Any, depth: int, batches: bool) -> None:
+def _spell_out(node: Any, body: _bodies.Body, library: Any, depth: int, batches: bool) -> None:
     try:
         backward, incoming, outgoing = _trace_backward(body.op(node))
     except NotImplementedError as error:
@@ -136,7 +136,7 @@ def _spell_out(node: Any, body: _tensorflow.Body, library: Any, depth: int, batc
     inside = [body.find(x) for x in backward.captured_inputs]
     saved = _add_inputs(node, body, [x for x in inside if x is not None])
     if batches and all(x is not None for x in inside):
-        functions = _tensorflow.export(backward)
+        functions = _loading.export(backward)
         spell_out(functions, backward, depth + 1)
         incoming = _drop_unused(_library.by_name(functions)[backward.name.decode()], incoming)
         _library.merge(library, functions)
@@ -172,7 +172,7 @@ def spell_out(library: Any, concrete: Any, depth: int = 0) -> None:
         # No map lies around the trace itself.
         batches = depth < _DEEPEST and (depth > 0 or executable.name != concrete.name)
         if custom := list(filter(_is_custom, function.node_def)):
-            body = _tensorflow.Body(executable, function, concrete)
+            body = _bodies.Body(executable, function, concrete)
         for node in custom:
             try:
                 _spell_out(node, body, library, depth, batches)
@@ -225,7 +225,7 @@ def _register(
         inputs, outputs, gradients = list(own.inputs), list(own.outputs), list(incoming)
         for i in sorted(handles):
             handle = own.graph.get_tensor_by_name(handles[i])
-            inputs.insert(i, handle if op else _tensorflow.origin(handle))
+            inputs.insert(i, handle if op else _bodies.origin(handle))
             outputs.insert(i, None)
             gradients.insert(i, None)
         results = gradient(SimpleNamespace(inputs=inputs, outputs=outputs), *gradients)
@@ -244,10 +244,10 @@ def load(library: Any) -> dict[str, Any]:
             node.attr[_OVERRIDE].s = new.encode()
             handles = _take_handles(node, function)
             pending.append((function.signature.name, node.name, handles, old, new, attrs))
-    functions = _tensorflow.load(library)
+    functions = _loading.load(library)
     for owner, node, handles, old, new, attrs in pending:
         if attrs:
-            function = _tensorflow.function_of(functions[attrs[0].func.name].graph)
+            function = _loading.function_of(functions[attrs[0].func.name].graph)
             backward = functools.partial(_tensorflow.call, function)
             gradient: Any = _Gradient(backward, *(list(attr.list.i) for attr in attrs[1:]))
         else:

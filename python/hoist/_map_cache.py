@@ -7,7 +7,7 @@ from typing import Any
 
 from tensorflow.core.framework import function_pb2
 
-from hoist import _custom_gradients, _library, _tensorflow, _traces
+from hoist import _custom_gradients, _library, _loading, _tensorflow, _traces
 
 _MAX_ENTRIES = 64
 # A larger one holds data, which is not ours to keep.
@@ -29,7 +29,7 @@ class Entry:
         inputs = tensors + [body.captured_inputs[i] for i in self._order]
         if self._function is None:
             library = function_pb2.FunctionDefLibrary.FromString(self._library)
-            self._function = _tensorflow.function_of(_traces.load(library, self._name).graph)
+            self._function = _loading.function_of(_traces.load(library, self._name).graph)
         _tensorflow.watch_variables(body)
         return self._pack(_tensorflow.call(self._function, inputs))
 
@@ -40,7 +40,7 @@ _lock = threading.Lock()
 
 def key_of(body: Any, *more: Hashable) -> Hashable:
     """None if it is not to be kept."""
-    library = _tensorflow.export(body)
+    library = _loading.export(body)
     if _library.has_seeds(library):
         return None
     try:

@@ -11,7 +11,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from hoist import _compiled, _library, _plans, _tensorflow, _traces
+from hoist import _compiled, _library, _loading, _plans, _tensorflow, _traces
 from hoist._plans import Runner
 
 # Stateful ops that give the same when they run again.
@@ -45,7 +45,7 @@ def _with_calls_inlined(source: _traces.Source) -> Any:
 def _gradient_of(source: _traces.Source, concrete: Any) -> tuple[Any, list[int]] | None:
     """From all inputs and the gradients of the float outputs to the gradients of those inputs."""
     graph = _traces.load(_with_calls_inlined(source), source.name).graph
-    _tensorflow.copy_types(graph, concrete)
+    _loading.copy_types(graph, concrete)
     with graph.as_default():
         outputs = list(filter(_is_float, graph.outputs))
         incoming = [tf.compat.v1.placeholder(y.dtype, y.shape) for y in outputs]
@@ -59,7 +59,7 @@ def _gradient_of(source: _traces.Source, concrete: Any) -> tuple[Any, list[int]]
         graph.inputs = [*graph.inputs, *incoming]
         graph.outputs = list(map(tf.identity, gradients.values()))
     graph.control_outputs = []
-    return _tensorflow.function_of(graph), list(gradients)
+    return _loading.function_of(graph), list(gradients)
 
 
 class _Taped:

@@ -1,37 +1,29 @@
-"""Every use of TensorFlow's private interfaces."""
+"""TensorFlow's private interfaces for tracing, calling and recording functions."""
 
 import functools
-import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import tensorflow as tf
-from tensorflow.core.framework import full_type_pb2
-from tensorflow.core.function.polymorphism import function_type
 from tensorflow.python import pywrap_tfe
 from tensorflow.python.data.ops import dataset_ops
 from tensorflow.python.eager import backprop_util, cancellation, context, core, wrap_function
 from tensorflow.python.eager import record as tape_record
 from tensorflow.python.eager.polymorphic_function import (
     atomic_function,
-    concrete_function,
     eager_function_run,
     function_type_utils,
     polymorphic_function,
 )
 from tensorflow.python.framework import composite_tensor, op_def_registry, ops
 from tensorflow.python.ops import (
-    cond_v2,
     handle_data_util,
     op_selector,
     resource_variable_ops,
-    while_v2,
 )
-from tensorflow.python.saved_model import function_deserialization
 from tensorflow.python.util import tf_stack
 
 _Callable = TypeVar("_Callable", bound=Callable[..., Any])
-_ITEM_DTYPE, _ITEM_SHAPE = "_hoist_item_dtype", "_hoist_item_shape"
 _THREAD = (context, "_context", "_thread_local_data")
 _CALL_OPTIONS = (*_THREAD, "function_call_options")
 
@@ -141,14 +133,6 @@ class RewritingFunction(polymorphic_function.Function):  # type: ignore[misc]
 def call(concrete: Any, all_inputs: list[Any]) -> Any:
     count = len(all_inputs) - len(concrete.captured_inputs)
     return concrete._call_flat(all_inputs[:count], all_inputs[count:])
-
-
-def function_of(graph: Any) -> Any:
-    """A concrete function from the inputs of a loaded graph to the list of its outputs."""
-    graph.structured_outputs = list(graph.outputs)
-    specs = [tf.TensorSpec(x.shape, x.dtype) for x in graph.inputs]
-    signature = function_type.from_structured_signature((specs, {}), graph.structured_outputs)
-    return concrete_function.ConcreteFunction.from_func_graph(graph, signature, {})
 
 
 def is_stateful(op: str) -> bool:
@@ -286,182 +270,9 @@ def with_autograph(function: Callable[..., Any]) -> Any:
     )
 
 
-def _item_of_list(tensor: Any) -> Any:
-    """The dtype and shape of the tensors that it holds, if it is a list and they have one."""
-    if tensor.dtype != tf.variant:
-        return None
-    held = handle_data_util.get_resource_handle_data(tensor).shape_and_type
-    is_list = len(held) == 1 and held[0].type.type_id == full_type_pb2.TFT_ARRAY
-    if not is_list or held[0].dtype == tf.variant.as_datatype_enum:
-        return None
-    return held[0] if tf.TensorShape(held[0].shape).is_fully_defined() else None
-
-
-def export(concrete: Any) -> Any:
-    """A FunctionDefLibrary of `concrete` and all that it calls, with their shapes."""
-    graph = tf.Graph()
-    concrete.add_to_graph(graph)
-    library = graph.as_graph_def(add_shapes=True).library
-    (function,) = (f for f in library.function if f.signature.name == concrete.name.decode())
-    for argument, placeholder in zip(function.signature.input_arg, concrete.inputs, strict=True):
-        if placeholder.dtype == tf.resource and not argument.handle_data:
-            for held in handle_data_util.get_resource_handle_data(placeholder).shape_and_type:
-                argument.handle_data.add(dtype=held.dtype, shape=held.shape)
-    for i, placeholder in enumerate(concrete.inputs):
-        if item := _item_of_list(placeholder):
-            function.arg_attr[i].attr[_ITEM_DTYPE].type = item.dtype
-            function.arg_attr[i].attr[_ITEM_SHAPE].shape.CopyFrom(item.shape)
-    return library
-
-
 def gradient_function(name: bytes) -> Callable[..., Any]:
     function: Callable[..., Any] = ops.gradient_registry.lookup(name)
     return function
-
-
-class Body:
-    """The graph of one function below `concrete`, beside the FunctionDef that was made of it."""
-
-    def __init__(self, executable: Any, definition: Any, concrete: Any) -> None:
-        self.definition = definition
-        self._graph, self._concrete = executable.graph, concrete
-        inputs = self._graph.inputs
-        arguments = zip(inputs, definition.signature.input_arg, strict=False)
-        self._arguments = {id(x): argument.name for x, argument in arguments}
-        # A node may have been renamed, but they are in order. Gradients add more at the end.
-        placeholders = {x.op for x in inputs}
-        inner = [op for op in self._graph.get_operations() if op not in placeholders]
-        self._names = dict(zip(inner, (n.name for n in definition.node_def), strict=False))
-        self._ops = {name: op for op, name in self._names.items()}
-
-    def op(self, node: Any) -> Any:
-        return self._ops[node.name]
-
-    def edge(self, tensor: Any) -> str:
-        """As the input of a node."""
-        if id(tensor) in self._arguments:
-            return str(self._arguments[id(tensor)])
-        op, index = tensor.op, tensor.value_index
-        name = self._names[op]
-        if not name.startswith(op.name):
-            raise ValueError(f"{op.name} is not in its function's definition.")
-        for output in op.op_def.output_arg:
-            count = op.get_attr(output.number_attr) if output.number_attr else 1
-            count = len(op.get_attr(output.type_list_attr)) if output.type_list_attr else count
-            if index < count:
-                break
-            index -= count
-        return f"{name}:{output.name}:{index}"
-
-    def find(self, tensor: Any) -> Any:
-        """What stands for it in the graph, or None."""
-        if getattr(tensor, "graph", None) is self._graph:
-            return tensor
-        for outside, inside in self._graph.captures:
-            if id(inside) in self._arguments and any(x is tensor for x in _origins(outside)):
-                return inside
-        return None
-
-    def is_outside(self, tensor: Any) -> bool:
-        """Whether it was there before `concrete` was traced."""
-        graph = self._concrete.graph
-        while graph := getattr(graph, "outer_graph", None):
-            if getattr(tensor, "graph", graph) is graph:
-                return True
-        return False
-
-
-def _origins(tensor: Any) -> Iterator[Any]:
-    """It, what it is a capture of, and so on."""
-    yield tensor
-    for outside, inside in getattr(getattr(tensor, "graph", None), "captures", ()):
-        if inside is tensor:
-            yield from _origins(outside)
-
-
-def origin(tensor: Any) -> Any:
-    """What it is a capture of, in the end."""
-    return list(_origins(tensor))[-1]
-
-
-def _keep_inner_graphs(graph: Any) -> None:
-    """Gives the branches and loops of a loaded graph the inner graphs that traced ones have.
-
-    Without them each gradient loads its own, and adds to it what an earlier one has added. For a
-    loop in a branch, a persistent or nested tape then never finishes.
-    """
-    for op in graph.get_operations():
-        kind = op.type.removeprefix("Stateless")
-        if kind == "While":
-            inner = {"_body_graph": while_v2._get_graph(op, "body", "_body_graph")}
-        elif kind == "If":
-            inner = dict(
-                zip(["_true_graph", "_false_graph"], cond_v2.get_func_graphs(op), strict=True)
-            )
-        elif kind == "Case":
-            inner = {f"_branch_graph_{i}": g for i, g in enumerate(cond_v2.get_func_graphs(op))}
-        else:
-            continue
-        for attribute, inner_graph in inner.items():
-            setattr(op, attribute, inner_graph)
-            _keep_inner_graphs(inner_graph)
-
-
-def load(library: Any) -> dict[str, Any]:
-    """The concrete functions of `library`, which this spoils, by name."""
-
-    def is_news(record: logging.LogRecord) -> bool:
-        return "unsaved custom gradients" not in str(record.msg)
-
-    for attrs in (attrs for function in library.function for attrs in function.arg_attr.values()):
-        attrs.attr.pop(_ITEM_DTYPE, None)
-        attrs.attr.pop(_ITEM_SHAPE, None)
-    logging.getLogger("absl").addFilter(is_news)
-    try:
-        return dict(function_deserialization.load_function_def_library(library))
-    finally:
-        logging.getLogger("absl").removeFilter(is_news)
-
-
-def prepare_for_tapes(functions: dict[str, Any], name: str) -> None:
-    """For the loaded function of that name, and those that it calls."""
-    by_name = {function.name.decode(): function.graph for function in functions.values()}
-    operations = [op for graph in by_name.values() for op in graph.get_operations()]
-    if any(op.type.endswith("While") for op in operations):
-        called = {op.get_attr("f").name for op in operations if op.type.endswith("PartitionedCall")}
-        for graph in (functions[name].graph, *map(by_name.__getitem__, called)):
-            _keep_inner_graphs(graph)
-
-
-def copy_types(graph: Any, original: Any) -> None:
-    for ours, theirs in zip(
-        graph.inputs + graph.outputs, original.inputs + results(original), strict=True
-    ):
-        ours.set_shape(theirs.shape)
-        handle_data_util.copy_handle_data(theirs, ours)
-
-
-def restore(loaded: Any, original: Any) -> Any:
-    """The `loaded` function, with the signature and the captures of `original`."""
-    graph = loaded.graph
-    graph.structured_input_signature = original.structured_input_signature
-    graph.structured_outputs = original.function_type.pack_output(graph.outputs)
-    graph.variables = original.graph.variables
-    copy_types(graph, original)
-    captured = original.captured_inputs
-    for outside, inside in zip(
-        captured, graph.inputs[len(graph.inputs) - len(captured) :], strict=True
-    ):
-        graph.replace_capture(outside, inside)
-    restored = concrete_function.ConcreteFunction.from_func_graph(
-        graph, original.function_type, original._attrs, shared_func_graph=False
-    )
-    restored.set_external_captures(original._captured_inputs)
-    restored._arg_keywords = original._arg_keywords
-    restored._num_positional_args = original._num_positional_args
-    # The Python functions that it calls live as long as the graph that they were traced in.
-    graph._traced_as = original.graph
-    return restored
 
 
 class TapeFunctions:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from hoist import _custom_gradients, _library, _tensorflow, _xla
+from hoist import _custom_gradients, _library, _loading, _tensorflow, _xla
 from hoist._causes import Cause, first_causes
 from hoist._optimize import optimize
 from hoist._report import Report
@@ -124,7 +124,7 @@ def _with_options_of_maps(concrete: Any, library: Any, options: Options) -> Opti
 
 def _export(concrete: Any, options: Options) -> Source | None:
     """None if it has no loop. The maps that it sums over are batched again, with the sums."""
-    library = _tensorflow.export(concrete)
+    library = _loading.export(concrete)
     options = _with_options_of_maps(concrete, library, options)
     maps = _maps_to_open(library, _inner_sources(concrete, options))
     if not maps and not any(map(_is_loop, _library.nodes(library))):
@@ -143,7 +143,7 @@ def _export(concrete: Any, options: Options) -> Source | None:
 
 
 def _as_it_is(concrete: Any, options: Options) -> Source:
-    return Source(concrete.name.decode(), _tensorflow.export(concrete), options)
+    return Source(concrete.name.decode(), _loading.export(concrete), options)
 
 
 def report(concrete: Any, options: Options) -> Report:
@@ -152,7 +152,7 @@ def report(concrete: Any, options: Options) -> Report:
 
 def load(library: Any, name: str) -> Any:
     functions = _custom_gradients.load(library)
-    _tensorflow.prepare_for_tapes(functions, name)
+    _loading.prepare_for_tapes(functions, name)
     return functions[name]
 
 
@@ -177,7 +177,7 @@ def _batch(concrete: Any, options: Options, is_map: bool) -> Rewrite:
     if all(loop.outcome == "unchanged" for loop in outcome.loops) and not is_whole:
         return Rewrite(concrete, causes, [])
     serialized = batched.SerializeToString() if is_map else b""
-    restored = _tensorflow.restore(load(batched, source.name), concrete)
+    restored = _loading.restore(load(batched, source.name), concrete)
     if _tensorflow.must_compile(concrete) and not _xla.compiles(restored):
         reason = "XLA does not compile its batched form to tensors of fixed sizes"
         advice = "Drop jit_compile, or mask what differs in size between rows."
