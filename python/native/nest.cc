@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "hoist/python/native/bindings.h"
+#include "hoist/python/native/composites.h"
 #include "hoist/python/native/containers.h"
 #include "nanobind/nanobind.h"
-#include "hoist/python/native/composites.h"
 
 namespace hoist::python {
 namespace {
@@ -45,7 +45,8 @@ nb::object Pack(nb::handle model, const Composites& composites, Take& take) {
   const Kind kind = KindOf(model);
   if (kind == Kind::kLeaf) {
     if (!composites.Includes(model)) return take();
-    return composites.Rebuild(model, Pack(composites.PartsOf(model), composites, take));
+    return composites.Rebuild(
+        model, Pack(composites.PartsOf(model), composites, take));
   }
   const Container container(model, kind);
   nb::list children;
@@ -54,7 +55,8 @@ nb::object Pack(nb::handle model, const Composites& composites, Take& take) {
   return container.Rebuild(std::move(children));
 }
 
-nb::object PackSequenceAs(nb::handle structure, nb::handle flat_sequence, bool expand_composites) {
+nb::object PackSequenceAs(nb::handle structure, nb::handle flat_sequence,
+                          bool expand_composites) {
   if (KindOf(flat_sequence) == Kind::kLeaf)
     Raise(PyExc_TypeError, "The leaves must be given as a sequence, not as {}.",
           flat_sequence.type());
@@ -87,14 +89,18 @@ bool HaveSameType(nb::handle a, Kind a_kind, nb::handle b, Kind b_kind) {
          (IsMapping(a_kind) && IsMapping(b_kind));
 }
 
-void Compare(nb::handle a, nb::handle b, bool check_types, const Composites& composites) {
+void Compare(nb::handle a, nb::handle b, bool check_types,
+             const Composites& composites) {
   const Kind a_kind = KindOf(a);
   const Kind b_kind = KindOf(b);
   if (a_kind == Kind::kLeaf && b_kind == Kind::kLeaf) {
     if (!composites.Includes(a) && !composites.Includes(b)) return;
-    if (!composites.Includes(a) || !composites.Includes(b) || !composites.AreAlike(a, b))
-      Raise(PyExc_ValueError, "The structures differ: {!r} and {!r} are not of one kind.", a, b);
-    return Compare(composites.PartsOf(a), composites.PartsOf(b), check_types, composites);
+    if (!composites.Includes(a) || !composites.Includes(b) ||
+        !composites.AreAlike(a, b))
+      Raise(PyExc_ValueError,
+            "The structures differ: {!r} and {!r} are not of one kind.", a, b);
+    return Compare(composites.PartsOf(a), composites.PartsOf(b), check_types,
+                   composites);
   }
   if (a_kind == Kind::kLeaf || b_kind == Kind::kLeaf)
     Raise(PyExc_ValueError,
@@ -139,9 +145,10 @@ nb::object MapStructure(nb::handle function, const nb::args& structures,
   const bool check_types = option("check_types", true);
   const bool expands = option("expand_composites", false);
   if (unknown > 0)
-    Raise(PyExc_ValueError,
-          "The options are check_types and expand_composites, but {} were given.",
-          options.keys());
+    Raise(
+        PyExc_ValueError,
+        "The options are check_types and expand_composites, but {} were given.",
+        options.keys());
 
   nb::list columns;
   for (const nb::handle structure : structures) {
@@ -151,17 +158,20 @@ nb::object MapStructure(nb::handle function, const nb::args& structures,
   }
   return PackSequenceAs(structures[0],
                         nb::list(nb::handle(reinterpret_cast<PyObject*>(
-                            &PyMap_Type))(function, *columns)), expands);
+                            &PyMap_Type))(function, *columns)),
+                        expands);
 }
 
 }  // namespace
 
 void BindNest(nb::module_& module) {
-  module.def("flatten", Flatten, nb::arg("structure").none(), nb::arg("expand_composites") = false,
+  module.def("flatten", Flatten, nb::arg("structure").none(),
+             nb::arg("expand_composites") = false,
              "The leaves of `structure`, as a list. Those of a mapping are in "
              "the order of its keys.");
   module.def("pack_sequence_as", PackSequenceAs, nb::arg("structure").none(),
-             nb::arg("flat_sequence").none(), nb::arg("expand_composites") = false,
+             nb::arg("flat_sequence").none(),
+             nb::arg("expand_composites") = false,
              "A structure like `structure`, with the given leaves.");
   module.def("map_structure", MapStructure, nb::arg("func").none(),
              nb::arg("structure"), nb::arg("options"),
@@ -169,7 +179,8 @@ void BindNest(nb::module_& module) {
              "results like the first structure.");
   module.def("assert_same_structure", AssertSameStructure,
              nb::arg("nest1").none(), nb::arg("nest2").none(),
-             nb::arg("check_types") = true, nb::arg("expand_composites") = false,
+             nb::arg("check_types") = true,
+             nb::arg("expand_composites") = false,
              "Raises ValueError if the structures differ, and TypeError if "
              "their containers do.");
   module.def(

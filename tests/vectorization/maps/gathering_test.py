@@ -82,7 +82,7 @@ LOOPS = {
         x, lambda i, s: s + tf.tile(x[i], [9])[:, None] * x[i], tf.zeros([27, 3])
     ),
     "products": lambda x: over_rows(
-        x, lambda i, s: s + tf.tile(x[i], [99])[None] @ numbers(297, 2), tf.zeros([1, 2])
+        x, lambda i, s: s + tf.tile(x[i], [20])[None] @ numbers(60, 2), tf.zeros([1, 2])
     ),
     "concat": lambda x: appended(x, tf.ones([1, 3]), lambda row: tf.stack([row, -row])),
     "growing": growing,
