@@ -84,9 +84,10 @@ struct OptimizeOptions {
   ConverterRegistry custom_converters;
   std::vector<CustomPass> custom_passes;
 
-  // What the result is to run on: stock "tensorflow", or "hoist", which is
-  // TensorFlow with Hoist's plug-in. There maps become row programs, which are
-  // faster, run only on a CPU and have no gradient.
+  // What the result is for: stock "tensorflow", "gpu", "xla", "tflite" or
+  // "onnx"; or "hoist", which is TensorFlow with Hoist's plug-in. There maps
+  // become row programs, which are faster, run only on a CPU and have no
+  // gradient.
   std::string target = "tensorflow";
 
   // The most bytes that large intermediates of a map may hold at one time. The

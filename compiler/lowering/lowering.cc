@@ -116,7 +116,7 @@ bool Lowering::Admits(const Node& node) {
     emitter_.Fail(effects.draws ? "it draws random numbers"
                                 : "it changes state");
   } else if (!HasKnownArity(node) || !HasAllInputs(node) ||
-             !module.target().check_legal(node).ok()) {
+             !module.CheckLegal(node).ok()) {
     emitter_.Fail("TensorFlow itself may not run it");
   }
   return emitter_.status().ok();

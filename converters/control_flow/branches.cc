@@ -8,6 +8,7 @@
 
 #include "hoist/converters/control_flow/callee.h"
 #include "hoist/converters/control_flow/families.h"
+#include "hoist/converters/control_flow/live_rows.h"
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/ir/type_lattice.h"
 #include "hoist/graph/module/module.h"
@@ -212,14 +213,19 @@ std::vector<Lifted> RunOnRows(Lifting& c, const BatchedFunction& branch,
   return ValueReader(results).Next(forms);
 }
 
-// Runs each branch on its own rows, and stitches the results together.
-absl::Status Partition(Lifting& c, const Callees& branches,
-                       const std::vector<int>& merged,
-                       std::vector<Lifted>& outputs) {
+absl::Status UseOnOwnRows(Lifting& c, const Callees& branches) {
   HOIST_RETURN_IF_ERROR(UseCallees(c, branches));
   c.risks() = Risks{.with_idle_rows = true,
                     .with_only_idle_rows = true,
                     .work = c.risks().work};
+  return absl::OkStatus();
+}
+
+// Runs each branch on its own rows, and stitches the results together.
+absl::Status Partition(Lifting& c, const Callees& branches,
+                       const std::vector<int>& merged,
+                       std::vector<Lifted>& outputs) {
+  HOIST_RETURN_IF_ERROR(UseOnOwnRows(c, branches));
   Values indices = Masks(c, static_cast<int>(branches.size()));
   std::vector<Form> forms;
   forms.reserve(merged.size());
@@ -237,6 +243,53 @@ absl::Status Partition(Lifting& c, const Callees& branches,
   }
   for (int m = 0; m < merged.size(); ++m)
     outputs[merged[m]] = c.batch().Stitch(indices, parts[m]);
+  return c.status();
+}
+
+// For an exporter: each branch in turn puts its rows into the results.
+absl::Status FillInTurn(Lifting& c, const Callees& branches,
+                        const std::vector<int>& merged,
+                        std::vector<Lifted>& outputs) {
+  HOIST_RETURN_IF_ERROR(UseOnOwnRows(c, branches));
+  HOIST_RETURN_IF_ERROR(LiveRows::Check(c, c.risks().work, Arguments(c)));
+  if (merged.empty())
+    return c.module().target().Refusal("needs a result from a branch");
+  Values results;
+  for (const int i : merged) {
+    if (IsHandle(c.OutputType(i).dtype) || IsBoxed(c, branches, i))
+      return c.module().target().Refusal(
+          "needs branches whose results are tensors of one shape");
+    results.push_back(c.batch().Zeros(c.OutputType(i), Form::kBatched).value());
+  }
+  const BatchRequest request = c.RequestFor(1);
+  const Values masks = Masks(c, static_cast<int>(branches.size()));
+  const auto so_far = [&](Builder&, const Values& values) {
+    return Values(values.end() - std::ssize(merged), values.end());
+  };
+  for (int k = 0; k < branches.size() && c.status().ok(); ++k) {
+    const auto fill = [&](Builder& b, const Values& values) {
+      ValueReader reader(values);
+      const LiveRows live(b, reader.Next());
+      const std::vector<Lifted> arguments =
+          live.Take(reader.Next(request.forms), request.types);
+      const std::vector<Lifted> own =
+          InlineBatched(b, *branches[k], live.count(), Value(), arguments);
+      const SizeTable sizes = SizesOf(request.types, arguments);
+      Values filled;
+      for (const int i : merged) {
+        const Lifted part = Batch(b, live.count(), sizes)
+                                .Widen(own[i], c.OutputType(i), Form::kBatched);
+        filled.push_back(live.Put(reader.Next(), part.value()));
+      }
+      return filled;
+    };
+    Values arguments = BatchedArguments(masks[k], Value(), Arguments(c));
+    Append(arguments, results);
+    results = BuildIf(c, branches[k]->graph.name, c.Op("Any", {masks[k], 0}),
+                      arguments, fill, so_far);
+  }
+  for (int m = 0; m < results.size(); ++m)
+    outputs[merged[m]] = Batched{results[m]};
   return c.status();
 }
 
@@ -262,9 +315,11 @@ absl::Status BranchByRow(Lifting& c) {
           "rows take different branches, whose results may differ in shape");
     }
   }
+  const auto run_apart =
+      c.module().target().is_exporter() ? FillInTurn : Partition;
   HOIST_RETURN_IF_ERROR(ShouldSelect(c, branches, merged)
                             ? Select(c, merged, outputs)
-                            : Partition(c, branches, merged, outputs));
+                            : run_apart(c, branches, merged, outputs));
   return c.ReturnLifted(std::move(outputs));
 }
 

@@ -60,12 +60,16 @@ Dim MostIterations(const Loop& loop) {
   return {};
 }
 
+bool ChangesList(const Loop& loop) {
+  for (int i = 0; i < loop.size(); ++i) {
+    if (IsHandle(loop.types[i].dtype) && loop.changes(i)) return true;
+  }
+  return false;
+}
+
 // Beyond the first, an iteration may find all rows finished.
 int StepsPerTest(const CostModel& costs, const Loop& loop) {
-  for (int i = 0; i < loop.size(); ++i) {
-    if (IsHandle(loop.types[i].dtype) && loop.changes(i)) return 1;
-  }
-  return loop.cond->risks.with_only_idle_rows ||
+  return ChangesList(loop) || loop.cond->risks.with_only_idle_rows ||
                  loop.body->risks.with_only_idle_rows
              ? 1
              : costs.Unrolls(loop.cond->hoisted_work + loop.body->hoisted_work);
@@ -102,6 +106,8 @@ absl::Status RunByRow(Lifting& c, const Loop& unordered, BatchRequest request) {
   const bool masks = CanMask(loop) && costs.MasksLoop(work, moved);
   const bool compacts =
       !masks || !costs.MasksToTheEnd(work, MostIterations(loop));
+  if (c.module().target().is_exporter() && (compacts || ChangesList(loop)))
+    return RunOnLiveRows(c, request);
   if (compacts) {
     request.rows = Dim();
     HOIST_ASSIGN_OR_RETURN(loop, Loop::Analyze(c, request));

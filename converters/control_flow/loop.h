@@ -68,6 +68,10 @@ absl::Status RunMasked(Lifting& c, const Loop& loop);
 absl::Status RunCompacted(Lifting& c, const Loop& loop,
                           std::optional<CostModel::Patience> patience);
 
+// For an exporter: the carries keep all rows, and each iteration takes out
+// those that go on.
+absl::Status RunOnLiveRows(Lifting& c, BatchRequest request);
+
 }  // namespace hoist
 
 #endif  // HOIST_CONVERTERS_CONTROL_FLOW_LOOP_H_

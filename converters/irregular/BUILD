@@ -7,6 +7,7 @@ hoist_room(
     deps = [
         "//converters/array",
         "//converters/common",
+        "//graph/analysis",
         "//graph/ir",
         "//graph/ops",
         "//graph/rewrite",

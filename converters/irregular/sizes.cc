@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "hoist/converters/array/slicing.h"
+#include "hoist/graph/analysis/slice_windows.h"
 #include "hoist/graph/ir/type_lattice.h"
 #include "hoist/vectorization/values/rows.h"
 
@@ -162,7 +163,9 @@ Run RunOf(Lifting& c, const SliceStep& step, Value length) {
                  {stride > 0 ? c.Sub(last, first) : c.Sub(first, last), 0});
   if (const int64_t size = std::abs(stride); size != 1)
     count = c.Add(c.Op("FloorDiv", {c.Sub(count, 1), size}), 1);
-  return {first, count, stride};
+  const std::vector<SliceWindow> windows = WindowsOf(c.node());
+  const auto own = std::ranges::find(windows, step.entry, &SliceWindow::entry);
+  return {first, count, stride, own != windows.end() ? own->length : 0};
 }
 
 void TakeWhole(const SliceStep& step, SliceMasks& masks,

@@ -44,6 +44,8 @@ struct Run {
   Value first;
   Value count;
   int64_t stride = 1;
+  // If not 0, no count is higher.
+  int64_t most = 0;
 };
 
 // For a StridedSlice: its steps, and what one takes of an axis of `length`. The

@@ -34,8 +34,9 @@ absl::Status ConvertConcat(Lifting& c) {
     return c.ReturnLifted({joined.WithSize(along, ends.back())});
 
   // What comes after a part skips that part's padding.
-  return c.ReturnLifted(
-      {joined.Rearranged(c.batch(), along, ends.back(), [&](Value j) {
+  return c.ReturnLifted({joined.Rearranged(
+      c.batch(), along, ends.back(),
+      [&](Value j) {
         Value position = j;
         for (int i = 0; i + 1 < count; ++i) {
           if (!parts[i].Varies(along)) continue;
@@ -46,7 +47,8 @@ absl::Status ConvertConcat(Lifting& c) {
                                        Column(c, padding)));
         }
         return position;
-      })});
+      },
+      joined.Capacity(c, along))});
 }
 
 // Where the items of a row lie along one axis of a Pad's result.

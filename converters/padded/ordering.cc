@@ -36,13 +36,14 @@ absl::Status ConvertTopK(Lifting& c) {
     const Value is_nan = c.Op("IsNan", {items});
     order = RedoByRow(
         c, c.Op("Any", {is_nan, c.Range(0, last + 2)}),
-        {order_of(c, c.Select(is_nan, 0, items), Longest(c, k))},
+        {order_of(c, c.Select(is_nan, 0, items),
+                  RoomFor(c, k, x.Capacity(c, last)))},
         {x.value(), x.Shapes(c), c.batch().ForEachRow(k)},
         [&](Builder& b, const Values& row) {
           return Values{order_of(b, OwnPart(b, row[0], row[1]), row[2])};
         })[0];
   } else {
-    order = order_of(c, items, Longest(c, k));
+    order = order_of(c, items, RoomFor(c, k, x.Capacity(c, last)));
   }
   const Padded result = x.WithSize(last, k);
   return c.ReturnLifted(
@@ -83,9 +84,12 @@ absl::Status ConvertRoll(Lifting& c) {
     const Value period = c.Op("Maximum", {size, 1});
     // The kernel takes the shifts as int32 too.
     const Value shift = Column(c, c.Op("FloorMod", {SizeIn(c, 1, i), period}));
-    x = x.Rearranged(c.batch(), axis, size, [&](Value j) {
-      return c.Op("FloorMod", {c.Sub(j, shift), Column(c, period)});
-    });
+    x = x.Rearranged(
+        c.batch(), axis, size,
+        [&](Value j) {
+          return c.Op("FloorMod", {c.Sub(j, shift), Column(c, period)});
+        },
+        x.Capacity(c, axis));
   }
   return c.ReturnLifted({x});
 }

@@ -16,6 +16,15 @@ auto PositionsOf(Builder& b, const Run& run) {
   };
 }
 
+// What no row's run exceeds. Null if that is too much to copy for each.
+Value BoundOf(Lifting& c, const Padded& x, int axis, const Run& run) {
+  const Value all = x.Capacity(c, axis);
+  if (run.most > 0) return c.Op("Minimum", {all, run.most});
+  return c.IsPadded(0) || c.module().costs().CopiesForRows(c.InputType(0))
+             ? all
+             : Value();
+}
+
 // The axes of the runs become one, so that a single gather reads them.
 Padded TakeShared(Lifting& c, const Padded& x,
                   const std::vector<AxisRun>& runs) {
@@ -28,7 +37,8 @@ Padded TakeShared(Lifting& c, const Padded& x,
   for (int i = 0; i < count; ++i) {
     const auto& [axis, run] = runs[i];
     const Value own =
-        x.Positions(c.batch(), axis, run.count, PositionsOf(c, run));
+        x.Positions(c.batch(), axis, run.count, PositionsOf(c, run),
+                    BoundOf(c, x, axis, run));
     positions = i == 0 ? own
                        : c.Add(c.Mul(Column(c, positions), x.Capacity(c, axis)),
                                RaiseRank(c, own, c.Constant(i + 2)));
@@ -59,9 +69,10 @@ Padded TakeRuns(Lifting& c, const RunSource& source,
   Padded x = source.tensor;
   for (const auto& [axis, run] : runs) {
     if (run.first.type().Int() != 0 || run.stride != 1) {
-      x = x.Rearranged(c.batch(), axis, run.count, PositionsOf(c, run));
+      x = x.Rearranged(c.batch(), axis, run.count, PositionsOf(c, run),
+                       BoundOf(c, x, axis, run));
     } else if (trims || run.count.rank() == 0) {
-      x = x.CutTo(c, axis, Longest(c, run.count));
+      x = x.CutTo(c, axis, RoomFor(c, run.count, x.Capacity(c, axis)));
     }
     x = x.WithSize(axis, run.count);
   }

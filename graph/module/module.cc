@@ -59,6 +59,7 @@ absl::StatusOr<std::unique_ptr<Module>> Module::Import(
   HOIST_RETURN_IF_ERROR(module->ImportLibrary(def));
   HOIST_ASSIGN_OR_RETURN(module->top_, ImportTopGraph(*module, def));
   module->FindRoots(def, entry_points);
+  if (target.has_host) module->FindWorkOfHost();
   return module;
 }
 
@@ -228,6 +229,7 @@ FunctionRef Module::Define(Graph body, const Effects& effects) {
       *library_.emplace_back(std::make_unique<Function>(Function{body.name}));
   function.body = std::make_unique<Graph>(std::move(body));
   functions_[function.name] = &function;
+  if (target_ != &main_target_) SetTargetOf(*function.body, *target_);
   return {function.name};
 }
 
@@ -307,7 +309,9 @@ absl::Status Module::ForEachGraph(
     absl::FunctionRef<absl::Status(Graph&)> visit) {
   HOIST_RETURN_IF_ERROR(visit(top_));
   return Walk([&](Function& function) {
-    return function.body ? visit(*function.body) : absl::OkStatus();
+    if (!function.body) return absl::OkStatus();
+    const Retarget own(*this, TargetOf(*function.body));
+    return visit(*function.body);
   });
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -58,8 +59,30 @@ class Module {
   // module must not be used afterwards.
   void WriteBack(proto::GraphDef& def) &&;
 
-  const Target& target() const { return target_; }
-  const CostModel& costs() const { return target_.costs; }
+  // While it lives, what is emitted is for another target.
+  class Retarget {
+   public:
+    Retarget(Module& module, const Target& target)
+        : module_(module), before_(std::exchange(module.target_, &target)) {}
+    Retarget(const Retarget&) = delete;
+    Retarget& operator=(const Retarget&) = delete;
+    ~Retarget() { module_.target_ = before_; }
+
+   private:
+    Module& module_;
+    const Target* before_;
+  };
+
+  const Target& target() const { return *target_; }
+  const CostModel& costs() const { return target_->costs; }
+  // A function may have a target of its own, which holds while ForEachGraph()
+  // visits it. One that is defined under a Retarget keeps that.
+  void SetTargetOf(const Graph& function, const Target& target) {
+    own_targets_[&function] = &target;
+  }
+  const Target& TargetOf(const Graph& graph) const;
+  // As the target's, except that a device's host may run what it ran before.
+  absl::Status CheckLegal(const Node& node) const;
 
   Graph& top() { return top_; }
   // The version of TensorFlow's graph format.
@@ -118,9 +141,11 @@ class Module {
     bool removed = false;
   };
 
-  explicit Module(const Target& target) : target_(target) {}
+  explicit Module(const Target& target)
+      : main_target_(target), target_(&target) {}
 
   absl::Status ImportLibrary(const proto::GraphDef& def);
+  void FindWorkOfHost();
   void FindRoots(const proto::GraphDef& def,
                  absl::Span<const std::string> entry_points);
   void ForEachCallee(std::string_view op, const AttrMap& attrs,
@@ -131,7 +156,11 @@ class Module {
   absl::Status Walk(absl::FunctionRef<absl::Status(Function&)> visit);
   absl::flat_hash_set<const Function*> FunctionsInUse();
 
-  const Target& target_;
+  const Target& main_target_;
+  const Target* target_;
+  absl::flat_hash_map<const Graph*, const Target*> own_targets_;
+  // The ops of the input, with their dtypes, for which a device has no kernel.
+  absl::flat_hash_set<std::string> on_host_;
   Graph top_;
   int producer_ = 0;
   absl::flat_hash_map<std::string, std::unique_ptr<OpSignature>> ops_;

@@ -18,6 +18,7 @@
 #include "hoist/graph/module/validate.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/inliner.h"
+#include "hoist/graph/rewrite/lowerings.h"
 
 namespace hoist {
 namespace {
@@ -128,8 +129,10 @@ Value Builder::Op(std::string_view op, const Operands& inputs, AttrMap attrs) {
       !node.op->is_stateful && KindOf(node) == NodeKind::kPlain) {
     if (node.types[0].Ints()) return KnownConstant(*this, node.types[0]);
   }
-  if (absl::Status runs = module_.target().check_legal(node); !runs.ok())
-    return Fail(std::move(runs));
+  if (absl::Status runs = module_.CheckLegal(node); !runs.ok()) {
+    const Value lowered = Lower(*this, node);
+    return lowered ? lowered : Fail(std::move(runs));
+  }
   return graph_.Add(std::move(node))->output(0);
 }
 

@@ -67,8 +67,8 @@ class Builder {
 
   // Adds a node, and returns its first output; Value::output() gives the
   // others. Attrs that the inputs determine, such as T and N, need not be
-  // given. It is an error if TensorFlow has no CPU kernel for the dtypes or
-  // ranks.
+  // given. If the target has no kernel for the dtypes or ranks, other ops may
+  // stand in; otherwise that is an error.
   Value Op(std::string_view op, const Operands& inputs, AttrMap attrs = {});
 
   // `operand` as a value. A literal gets `dtype`, if one is given.

@@ -60,6 +60,22 @@ Values BuildBranching(Builder& b, const std::string& op, const Values& inputs,
   return b.Op(OpFor(b, op, branches), inputs, std::move(attrs)).outputs();
 }
 
+Values BuildChainOfIfs(
+    Builder& b, const std::string& name, Value index, const Values& arguments,
+    int first, int branches,
+    absl::FunctionRef<Values(int, Builder&, const Values&)> body) {
+  if (first + 1 == branches) return body(first, b, arguments);
+  return BuildIf(
+      b, name, b.Op("Equal", {index, first}), Prepend({index}, arguments),
+      [&](Builder& inner, const Values& values) {
+        return body(first, inner, Drop(1, values));
+      },
+      [&](Builder& inner, const Values& values) {
+        return BuildChainOfIfs(inner, name, values[0], Drop(1, values),
+                               first + 1, branches, body);
+      });
+}
+
 }  // namespace
 
 FunctionRef BuildFunction(Builder& b, const std::string& name,
@@ -108,6 +124,8 @@ Values BuildIf(Builder& b, const std::string& name, Value predicate,
 Values BuildCase(Builder& b, const std::string& name, Value index,
                  const Values& arguments, int branches,
                  absl::FunctionRef<Values(int, Builder&, const Values&)> body) {
+  if (!b.module().target().Has("Case"))
+    return BuildChainOfIfs(b, name, index, arguments, 0, branches, body);
   std::vector<FunctionRef> functions(branches);
   for (int i = 0; i < branches; ++i) {
     functions[i] =

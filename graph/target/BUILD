@@ -3,6 +3,7 @@ load("//tools/build_defs:cc.bzl", "hoist_room")
 # What the output runs on: which ops it has, and what they cost.
 hoist_room(
     name = "target",
+    generated_hdrs = glob(["*.inc"]),
     visibility = [
         "//compiler:__subpackages__",
         "//converters:__subpackages__",
@@ -16,6 +17,11 @@ hoist_room(
         "//graph/ir",
         "//graph/ops",
     ],
+)
+
+exports_files(
+    ["gpu_kernels.inc"],
+    visibility = ["//tests:__subpackages__"],
 )
 
 exports_files(

@@ -129,6 +129,9 @@ class CostModel {
   // Whether all rows had better do the `work` of all branches than be
   // partitioned, which moves `moved` elements.
   bool SelectsBranches(double work, double moved) const;
+  // Whether, under XLA, rows had better repeat the `work` of another than each
+  // have an iteration of their own.
+  bool RunsStandIns(double work) const { return work <= most_repeated_work_; }
   // Whether finished rows had better go on with the `work` of a loop's body
   // than be dropped, which moves `moved` elements.
   bool MasksLoop(double work, double moved) const;
@@ -299,6 +302,8 @@ class CostModel {
   // Beyond this, the selects of masking cost more than the starts of
   // compaction.
   double most_masked_work_ = 1024;
+  // About what an iteration of a compiled loop is worth.
+  double most_repeated_work_ = 4096;
   // A While spends as much on its own nodes as on this many others.
   int most_unrolled_ops_ = 16;
   int unrolled_iterations_ = 4;

@@ -12,6 +12,7 @@ hoist_room(
     ],
     deps = [
         "//converters",
+        "//graph/analysis",
         "//graph/ir",
         "//graph/module",
         "//graph/ops",

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "hoist/graph/analysis/placement.h"
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/module/forwarding.h"
 #include "hoist/graph/module/validate.h"
@@ -147,6 +148,11 @@ class Pipeline {
                            Target::Named(options_.target));
     HOIST_ASSIGN_OR_RETURN(module_, Module::Import(graph_, &options_.custom_ops,
                                                    scope_.functions, *target));
+    // An exporter takes no notice of what is marked for XLA.
+    if (!target->is_exporter()) {
+      for (const Graph* function : CompiledByXla(*module_))
+        module_->SetTargetOf(*function, Target::Xla());
+    }
     sources_.emplace(graph_, scope_.debug_info != nullptr
                                  ? *scope_.debug_info
                                  : graph_.debug_info());

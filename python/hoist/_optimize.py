@@ -15,7 +15,7 @@ _KINDS = ["GraphDef", "FunctionDefLibrary", "MetaGraphDef"]
 class _Options(TypedDict, total=False):
     """The flags of `optimize_graph` that have these names."""
 
-    target: Literal["tensorflow", "hoist"]
+    target: Literal["tensorflow", "hoist", "gpu", "xla", "tflite", "onnx"]
     passes: Sequence[str]
     fetch: Sequence[str]
     leftover: Literal["auto", "map_defun"]

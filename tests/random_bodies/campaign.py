@@ -3,6 +3,7 @@
 import argparse
 import collections
 import concurrent.futures
+import functools
 import gc
 import multiprocessing
 import os
@@ -15,12 +16,17 @@ SECONDS_FOR_A_BODY = 120
 BODIES_FOR_A_PROCESS = 100
 
 
-def _work(seeds, pipe):
+def _compare(seed, on_step):
+    if seed >= irregular.FIRST_SEED:
+        return irregular.compare(seed)
+    return compare.compare(seed, on_step)
+
+
+def _work(judge, seeds, pipe):
     gc.disable()
     for seed in seeds:
         try:
-            is_irregular = seed >= irregular.FIRST_SEED
-            pipe.send(irregular.compare(seed) if is_irregular else compare.compare(seed, pipe.send))
+            pipe.send(judge(seed, pipe.send))
         except Exception as error:
             text = " ".join(str(error).split())
             print(
@@ -43,12 +49,12 @@ def _kinds(pipe, seed):
     return [f"{step} {end}" if step.endswith("original") else "FAILED"], False
 
 
-def run(seeds):
+def run(judge, seeds):
     counts = collections.Counter()
     seeds = collections.deque(seeds)
     while seeds:
         pipe, their_end = multiprocessing.Pipe(duplex=False)
-        worker = multiprocessing.Process(target=_work, args=(list(seeds), their_end))
+        worker = multiprocessing.Process(target=_work, args=(judge, list(seeds), their_end))
         worker.start()
         their_end.close()
         is_alive = True
@@ -60,12 +66,14 @@ def run(seeds):
     return counts
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first", type=int, default=generator.FIRST_WITH_EDGES, help="a seed")
+def add_arguments(parser, first):
+    parser.add_argument("--first", type=int, default=first, help="a seed")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    args = parser.parse_args()
+
+
+def run_all(judge, args):
+    """`judge` takes a seed and a function that it tells each step, and lists kinds of case."""
     # Workers are forked with TensorFlow imported, and before it has started a thread.
     multiprocessing.set_start_method("fork")
     gc.freeze()
@@ -73,10 +81,16 @@ def main():
     shares = [seeds[i:][:BODIES_FOR_A_PROCESS] for i in range(0, len(seeds), BODIES_FOR_A_PROCESS)]
     counts = collections.Counter()
     with concurrent.futures.ProcessPoolExecutor(args.jobs) as pool:
-        for share, found in zip(shares, pool.map(run, shares), strict=True):
+        for share, found in zip(shares, pool.map(functools.partial(run, judge), shares), strict=True):
             counts += found
             print(f"up to seed {share[-1]}: {dict(sorted(counts.items()))}", flush=True)
     return 1 if counts["FAILED"] else 0
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_arguments(parser, generator.FIRST_WITH_EDGES)
+    return run_all(_compare, parser.parse_args())
 
 
 if __name__ == "__main__":

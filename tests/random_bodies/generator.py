@@ -31,10 +31,23 @@ def input_shapes(seed):
     return [choose(shapes), choose(shapes)], choose(shapes)
 
 
-def make_body(seed, shared, draws=True):
+def _portable(repertoire):
+    """Without most of the steps that TensorFlow Lite and ONNX refuse."""
+    refused = {steps.noise, steps.unconvertible, steps.list_access, steps.switch, steps.gradient}
+    refused |= {steps.filling_loop, edges.stateless_noise}
+    return dataclasses.replace(
+        repertoire,
+        plain=[step for step in repertoire.plain if step not in refused],
+        control_flow=[step for step in repertoire.control_flow if step not in refused],
+    )
+
+
+def make_body(seed, shared, draws=True, is_portable=False):
     """A function of two floats and two integers."""
     own_shapes, shared_shape = input_shapes(seed)
     repertoire = dataclasses.replace(_repertoire(seed), draws=draws)
+    if is_portable:
+        repertoire = _portable(repertoire)
 
     def body(x, y, m, n):
         floats = [*map(Float, (x, y, shared), (*own_shapes, shared_shape))]

@@ -90,8 +90,10 @@ Input and output
   --op_defs=FILE         An OpList with the signatures of custom ops.
 
 The rewrite
-  --target=hoist         Compile maps into row programs: faster, but they need
-                         Hoist's plug-in and a CPU, and have no gradient.
+  --target=NAME          What the result is for: tensorflow (the default), gpu,
+                         xla, tflite or onnx. With hoist, maps become row
+                         programs: faster, but they need Hoist's plug-in and a
+                         CPU, and have no gradient.
   --passes=a,b           The passes to run. "--passes=" runs none.
   --fetch=a,b            The nodes that must survive. By default, every node
                          that nothing consumes.

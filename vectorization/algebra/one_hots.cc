@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_split.h"
 #include "hoist/graph/analysis/safety.h"
+#include "hoist/graph/ops/einsum.h"
 #include "hoist/graph/rewrite/gathers.h"
 #include "hoist/graph/rewrite/reductions.h"
 #include "hoist/graph/rewrite/reshapes.h"
@@ -100,11 +100,10 @@ Value OfMatMul(Builder& b, const RowFacts& facts, const Node& product) {
 
 // As in "ab,bc->ac", with any number of letters for a and c.
 Value OfEinsum(Builder& b, const RowFacts& facts, const Node& product) {
-  const std::vector<std::string> parts =
-      absl::StrSplit(product.Attr<std::string>("equation"),
-                     absl::ByAnyChar(",->"), absl::AllowEmpty());
-  if (product.num_inputs() != 2 || parts.size() != 4 || parts[0].empty() ||
-      parts[1].empty() || facts.Varies(product.inputs[1]))
+  const std::optional<Equation> equation = Equation::Of(product);
+  if (product.num_inputs() != 2 || !equation) return {};
+  const std::vector<std::string>& parts = equation->inputs;
+  if (parts[0].empty() || parts[1].empty() || facts.Varies(product.inputs[1]))
     return {};
   const std::string kept =
       parts[0].substr(0, parts[0].size() - 1) + parts[1].substr(1);
@@ -112,7 +111,7 @@ Value OfEinsum(Builder& b, const RowFacts& facts, const Node& product) {
   std::ranges::sort(letters);
   const Value hot = product.inputs[0];
   const Value table = product.inputs[1];
-  if (!parts[1].starts_with(parts[0].back()) || parts[3] != kept ||
+  if (!parts[1].starts_with(parts[0].back()) || equation->result != kept ||
       std::ranges::adjacent_find(letters) != letters.end() ||
       !hot.shape().dim(-1).SameAs(table.shape().dim(0)))
     return {};

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "hoist/graph/analysis/safety.h"
 #include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/ops/einsum.h"
 #include "hoist/graph/ops/strided_slice.h"
 #include "hoist/graph/rewrite/reductions.h"
 #include "hoist/graph/rewrite/reshapes.h"
@@ -109,12 +109,10 @@ const Node* SummedMatrices(const Node& node) {
 }
 
 std::optional<Product> OfEinsum(Builder& b, const Node& node) {
-  const std::vector<std::string> parts =
-      absl::StrSplit(node.Attr<std::string>("equation"), absl::ByAnyChar(",->"),
-                     absl::AllowEmpty());
-  if (node.num_inputs() != 2 || parts.size() != 4) return std::nullopt;
-  return OfContraction(b, node.inputs[0], parts[0], node.inputs[1], parts[1],
-                       parts[3]);
+  const std::optional<Equation> equation = Equation::Of(node);
+  if (node.num_inputs() != 2 || !equation) return std::nullopt;
+  return OfContraction(b, node.inputs[0], equation->inputs[0], node.inputs[1],
+                       equation->inputs[1], equation->result);
 }
 
 // A column times a row.

@@ -1,5 +1,7 @@
 #include "hoist/vectorization/conversion/xla.h"
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -41,6 +43,9 @@ Values RunRowByRow(Builder& b, const Node& node, Value rows,
 // The op gives the position of its device's type in the list, and under XLA the
 // length of the list.
 Value IsCompiled(Builder& b) {
+  const Target::Compiled compiled = b.module().target().compiled;
+  if (compiled != Target::Compiled::kPerhaps)
+    return b.Constant(compiled == Target::Compiled::kAlways, DType::kBool);
   const std::vector<std::string> devices = {"CPU", "GPU"};
   return b.Op("Equal", {b.Op("DeviceIndex", {}, {{"device_names", devices}}),
                         std::ssize(devices)});
@@ -50,10 +55,13 @@ Value IsCompiled(Builder& b) {
 Values BuildXlaChoice(Builder& b, const std::string& name,
                       const Values& arguments, BodyBuilder under_xla,
                       BodyBuilder elsewhere) {
-  return BuildCase(b, name, b.Cast(IsCompiled(b), DType::kInt32), arguments, 2,
-                   [&](int is_compiled, Builder& inner, const Values& values) {
-                     return (is_compiled != 0 ? under_xla : elsewhere)(inner,
-                                                                       values);
+  const Value is_compiled = IsCompiled(b);
+  if (const std::optional<int64_t> known = is_compiled.type().Int())
+    return (*known != 0 ? under_xla : elsewhere)(b, arguments);
+  return BuildCase(b, name, b.Cast(is_compiled, DType::kInt32), arguments, 2,
+                   [&](int branch, Builder& inner, const Values& values) {
+                     return (branch != 0 ? under_xla : elsewhere)(inner,
+                                                                  values);
                    });
 }
 

@@ -1,7 +1,7 @@
 // Being right under XLA too.
 //
-// Whoever loads a graph may compile it, and Hoist cannot know. Where that would
-// change what a rewrite computes, the graph finds out for itself.
+// Whoever loads a graph may compile it. Where that would change what a rewrite
+// computes, and the target does not tell, the graph finds out for itself.
 
 #ifndef HOIST_VECTORIZATION_CONVERSION_XLA_H_
 #define HOIST_VECTORIZATION_CONVERSION_XLA_H_

@@ -22,6 +22,7 @@
 #include "hoist/graph/rewrite/transaction.h"
 #include "hoist/vectorization/engine/body_plan.h"
 #include "hoist/vectorization/engine/crossing.h"
+#include "hoist/vectorization/engine/fixed_sizes.h"
 #include "hoist/vectorization/engine/leftover_loop.h"
 #include "hoist/vectorization/engine/node_converter.h"
 #include "hoist/vectorization/engine/obstacles.h"
@@ -45,15 +46,18 @@ class BodyBatcher {
         source_(batched.source),
         graph_(batched.graph),
         plan_(module_, source_, request),
-        measure_(TypesOf(source_.parameters)) {}
+        measure_(TypesOf(source_.parameters)),
+        fixed_sizes_(module_.target()) {}
 
   // Returns false if it has added to `forced`, and another attempt is needed.
   absl::StatusOr<bool> Run() {
     AddParameters();
     if (request_.map_shapes) NoteMapShapes();
     for (Node* node : source_.nodes()) {
+      HOIST_RETURN_IF_ERROR(status_);
       if (plan_[node].needed && !node->is_parameter()) Visit(*node);
     }
+    HOIST_RETURN_IF_ERROR(status_);
     const size_t already_forced = forced_.size();
     HOIST_RETURN_IF_ERROR(AddResults());
     HOIST_ASSIGN_OR_RETURN(members_, FindLoopMembers(source_, plan_));
@@ -78,6 +82,9 @@ class BodyBatcher {
                                              batched_));
     }
     FinishFunction(module_, graph_);
+    batched_.risks.without_rows |= std::ranges::any_of(
+        graph_.nodes(),
+        [&](const Node* node) { return module_.target().NeedsRows(*node); });
     Summarize(engine_, plan_, directions_, members_, batched_);
     return true;
   }
@@ -110,6 +117,7 @@ class BodyBatcher {
                             ? request_.rows
                             : module_.NewSymbol()});
     rows_ = graph_.AddParameter("rows", count);
+    fixed_sizes_.AddShared(rows_);
     if (request_.masked)
       live_ = graph_.AddParameter(
           "live", {DType::kBool, Shape::Vector(RowCount(rows_))});
@@ -198,6 +206,8 @@ class BodyBatcher {
       lifted = lifted.Regular(b, axis);
       batched_.risks.without_rows = true;
     }
+    status_.Update(b.status());
+    if (lifted.Is<Uniform>()) fixed_sizes_.AddShared(lifted.value());
     sizes_.Add(type, lifted);
     plan_[value.node()].outputs[value.index()] = lifted;
   }
@@ -217,7 +227,17 @@ class BodyBatcher {
                               ? forced_.at(&node)
                               : CheckMovable(engine_, plan_, node);
     if (status.ok()) status = Convert(node);
-    if (!status.ok()) Leave(node, std::move(status));
+    if (status.ok()) return;
+    if (IsPartOfIdiom(module_.target(), node)) {
+      status_.Update(Stays(
+          module_.target()
+              .Refusal(absl::StrCat("may take '", node.name, "' (",
+                                    node.op->name,
+                                    ") only together with the ops around it"))
+              .message(),
+          "Use other ops, or move this one out of the map."));
+    }
+    Leave(node, std::move(status));
   }
 
   absl::Status Convert(Node& node) {
@@ -246,8 +266,10 @@ class BodyBatcher {
       for (int i = 0; i < node.num_outputs(); ++i)
         converted.outputs.emplace_back(Uniform{copy->output(i)});
     } else {
-      if (live_) MaskIdleRows(node, site.inputs);
+      if (live_) HOIST_RETURN_IF_ERROR(MaskIdleRows(node, site.inputs));
       HOIST_ASSIGN_OR_RETURN(converted, ConvertAsDirected(site));
+      HOIST_RETURN_IF_ERROR(
+          fixed_sizes_.Check(node, attempt.added(), converted.outputs));
       NameAfter(node, attempt, converted.outputs);
       plan.scratch = ScratchOf(node, attempt, converted);
       plan.pads = converted.pads;
@@ -317,7 +339,7 @@ class BodyBatcher {
 
   // Gives idle rows ones, where their own values could make a NaN of a
   // gradient.
-  void MaskIdleRows(const Node& node, std::vector<Lifted>& inputs) {
+  absl::Status MaskIdleRows(const Node& node, std::vector<Lifted>& inputs) {
     const Smoothness smoothness = SmoothnessOf(node);
     const bool meets_infinity = MayGiveIdleRowsInfinity(node, inputs);
     bool finite = smoothness != Smoothness::kWild && !meets_infinity;
@@ -339,6 +361,7 @@ class BodyBatcher {
       }
     }
     plan_[&node].finite = finite && KindOf(node) == NodeKind::kPlain;
+    return b.status();
   }
 
   void NameAfter(const Node& node, const Transaction& attempt,
@@ -465,6 +488,9 @@ class BodyBatcher {
   Graph& graph_;
   BodyPlan plan_;
   const Measure measure_;
+  FixedSizes fixed_sizes_;
+  // Of what is emitted between the conversions.
+  absl::Status status_;
   std::vector<std::string> members_;
   SizeTable sizes_;
   Value rows_;

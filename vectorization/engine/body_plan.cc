@@ -11,7 +11,8 @@ namespace hoist {
 
 BodyPlan::BodyPlan(Module& module, const Graph& source,
                    const BatchRequest& request)
-    : nodes_(source.size()), is_masked_(request.masked) {
+    : nodes_(source.size()),
+      may_wrap_rows_(!request.masked && module.target().runs_cpu_kernels()) {
   bool may_print = request.map_shapes.has_value();
   for (const Node* node : source.nodes()) {
     NodePlan& plan = nodes_[node->id];

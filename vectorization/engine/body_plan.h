@@ -71,14 +71,14 @@ class BodyPlan {
   // differs by row. The schedule, which weighs that, does not look at every
   // body.
   bool LetsCross(const TensorType& type) const {
-    return !writes_ && !is_masked_ && !IsHandle(type.dtype) &&
+    return !writes_ && may_wrap_rows_ && !IsHandle(type.dtype) &&
            type.shape.rank() > 0;
   }
 
  private:
   std::vector<NodePlan> nodes_;
   bool writes_ = false;
-  bool is_masked_;
+  bool may_wrap_rows_;
 };
 
 }  // namespace hoist

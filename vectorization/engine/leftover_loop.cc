@@ -226,8 +226,9 @@ absl::Status EmitLeftoverLoop(Engine& engine, LoopKind origin,
 
   const std::vector<Node*> controls = body.controls();
   const bool needs_order = effects.writes || effects.seeded;
-  const bool as_while = origin == LoopKind::kWhile &&
-                        (needs_order || !engine.options().leftover_map_defun);
+  const bool as_while = !engine.module().target().runs_cpu_kernels() ||
+                        (origin == LoopKind::kWhile &&
+                         (needs_order || !engine.options().leftover_map_defun));
   const auto [loop, results] =
       as_while ? std::move(body).EmitWhile(b, rows)
                : std::move(body).EmitMapDefun(b, rows, effects.must_run());

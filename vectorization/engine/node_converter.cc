@@ -11,6 +11,7 @@
 #include "hoist/graph/ir/type_lattice.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/ops/custom_gradient.h"
+#include "hoist/graph/ops/traits.h"
 #include "hoist/graph/rewrite/transaction.h"
 #include "hoist/vectorization/reasons/reasons.h"
 
@@ -125,6 +126,12 @@ absl::StatusOr<Converted> RunConverters(const Engine& engine, Graph& graph,
     if (IsIrregularTensor(site, i))
       return ConvertIrregular(engine, graph, site, site.node.inputs[i]);
   }
+  // Batching keeps an idiom of pointwise ops as it is, and masking does not.
+  Module& module = engine.module();
+  const bool keeps_idiom = !site.live && TraitsOf(site.node).is_pointwise() &&
+                           IsPartOfIdiom(module.target(), site.node);
+  const Module::Retarget unchecked(
+      module, keeps_idiom ? Target::Stock() : module.target());
   return ConvertRegular(engine, graph, site);
 }
 
@@ -164,6 +171,11 @@ absl::Status Adopt(const TensorType& row_type, const Lifted& output, Dim rows,
 }
 
 }  // namespace
+
+bool IsPartOfIdiom(const Target& target, const Node& node) {
+  return target.compiled == Target::Compiled::kNever &&
+         KindOf(node) == NodeKind::kPlain && !target.Has(node.op->name);
+}
 
 absl::StatusOr<Converted> ConvertNode(const Engine& engine, Graph& graph,
                                       const Site& site,

@@ -15,6 +15,10 @@ absl::StatusOr<Converted> ConvertNode(const Engine& engine, Graph& graph,
                                       const Site& site,
                                       const LiftingConverter& own = nullptr);
 
+// Whether an exporter has no kernel for the op. If it took the node at all, it
+// fused it with its neighbours, as it does the Erf of a GELU.
+bool IsPartOfIdiom(const Target& target, const Node& node);
+
 }  // namespace hoist
 
 #endif  // HOIST_VECTORIZATION_ENGINE_NODE_CONVERTER_H_

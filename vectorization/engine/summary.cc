@@ -61,6 +61,20 @@ void AddHoisted(const CostModel& costs, const Node& node, const NodePlan& plan,
   if (!plan.folded) CountWork(costs, node, plan, batched);
 }
 
+bool HasLoopByChoice(const Graph& source, const BodyPlan& plan,
+                     const Callees& callees) {
+  bool has_choice = false;
+  for (const Node* node : source.nodes()) {
+    const absl::Status& why = plan[node].why_left;
+    has_choice |= IsChoice(why);
+    if (!why.ok() && !IsChoice(why) &&
+        (IsCause(why) || !InnerCausesOf(why).empty()))
+      return false;
+  }
+  return has_choice &&
+         std::ranges::none_of(callees, &BatchedFunction::has_loop);
+}
+
 }  // namespace
 
 std::vector<LeftoverNode> OwnCauses(const Engine& engine, const Graph& source,
@@ -107,6 +121,7 @@ void Summarize(const Engine& engine, const BodyPlan& plan,
     batched.causes = OwnCauses(engine, source, plan);
     if (batched.causes.empty()) batched.causes = {batched.left.front()};
   }
+  batched.has_loop_by_choice = HasLoopByChoice(source, plan, batched.callees);
   // One is enough, and all of them could double at each level of calls.
   for (const BatchedFunction* callee : batched.callees) {
     if (!batched.has_loop()) batched.causes = callee->causes;

@@ -1,5 +1,6 @@
 #include "hoist/vectorization/maps/gathering.h"
 
+#include "hoist/graph/module/module.h"
 #include "hoist/graph/rewrite/reductions.h"
 #include "hoist/vectorization/algebra/row_sums.h"
 
@@ -42,6 +43,10 @@ Value Gathered(Builder& b, const Carry& carry, Value start, Value items) {
     case Carry::Role::kAppend:
       return b.Op("ConcatV2", {start, JoinRows(b, items), 0});
     case Carry::Role::kScatter:
+      // TensorFlow Lite scatters by multiplying, which spreads NaNs.
+      if (b.module().target().is_exporter())
+        return b.Op("ConcatV2", {JoinRows(b, items),
+                                 b.Subvector(start, b.DimOf(items, 0)), 0});
       return b.Op("TensorScatterUpdate",
                   {start, b.ExpandDims(rows(), 1), JoinRows(b, items)});
     default:

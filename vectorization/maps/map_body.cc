@@ -124,7 +124,10 @@ std::vector<Value> RunMapBody(Builder& b, const BatchedFunction& body,
   // With a shape that it does not know, the map fails on an empty batch too.
   const bool may_succeed = shapes.empty() || all.size() > count ||
                            std::ranges::any_of(shapes, &Shape::IsFullyKnown);
-  if (!body.risks.without_rows || RowCount(rows).value() > 0 || !may_succeed)
+  const Target& target = b.module().target();
+  const bool needs_rows = body.risks.without_rows ||
+                          (body.request.chunk_rows > 0 && target.is_exporter());
+  if (!needs_rows || RowCount(rows).value() > 0 || !may_succeed)
     return InlineMapBody(b, body, arguments, shapes, controls);
 
   // An If needs an output, so without results it returns the number of rows.
@@ -149,10 +152,11 @@ std::vector<Value> RunMapBody(Builder& b, const BatchedFunction& body,
     return empty;
   };
   // XLA compiles both branches of an If, and goes wrong if their shapes differ.
-  // Of a Case it compiles only the one that is taken, but exporters lack it.
+  // Of a Case it compiles only the one that is taken.
   const Value has_rows = b.Op("Greater", {rows, 0});
   Values results =
-      std::ranges::all_of(shapes, &Shape::IsFullyKnown)
+      std::ranges::all_of(shapes, &Shape::IsFullyKnown) &&
+              target.compiled != Target::Compiled::kAlways
           ? BuildIf(b, body.graph.name, has_rows, all, some_rows, no_rows)
           : BuildCase(b, body.graph.name, b.Cast(has_rows, DType::kInt32), all,
                       2, [&](int branch, Builder& inner, const Values& values) {

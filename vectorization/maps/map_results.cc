@@ -257,6 +257,13 @@ Value MapResults::FillList(int carry, Value items) {
        b_.Zeros(b_.Vector({missing, b_.DimsOf(items, 1)}), items.dtype()), 0});
 }
 
+// TensorFlow Lite leaves a sum of no rows unwritten.
+Value MapResults::UnlessEmpty(Value reduced, Value otherwise) {
+  return b_.module().target().is_exporter() && !RowCount(rows_).known()
+             ? b_.Select(b_.Op("Greater", {rows_, 0}), reduced, otherwise)
+             : reduced;
+}
+
 // What its decoder gives, each of its sums, its stack or else the carry.
 Values MapResults::OutputsOf(const Use& use, const Values& results) {
   const Values parts(results.begin() + use.first,
@@ -264,7 +271,8 @@ Values MapResults::OutputsOf(const Use& use, const Values& results) {
   const Carry& carry = map_.carries[use.carry];
   if (use.decoder != nullptr) return Assemble(b_, *use.decoder, parts);
   if (!use.sums.sums.empty()) {
-    const Value total = use.sum.total(b_, parts);
+    Value total = use.sum.total(b_, parts);
+    total = UnlessEmpty(total, b_.Constant(0, total.dtype()));
     Values outputs;
     for (const Node* sum : use.sums.sums) {
       const Value x =
@@ -283,8 +291,10 @@ Values MapResults::OutputsOf(const Use& use, const Values& results) {
   if (carry.role == Carry::Role::kInvariant) return {start};
   if (carry.role == Carry::Role::kCounter)
     return {b_.Cast(rows_, start.dtype())};
-  if (use.sum.total) return {b_.Add(start, use.sum.total(b_, parts))};
-  return {Gathered(b_, carry, start, InOrder(use.carry, parts[0]))};
+  const Value end =
+      use.sum.total ? b_.Add(start, use.sum.total(b_, parts))
+                    : Gathered(b_, carry, start, InOrder(use.carry, parts[0]));
+  return {carry.role == Carry::Role::kReduce ? UnlessEmpty(end, start) : end};
 }
 
 void MapResults::Hand(const Use& use, const Values& outputs,

@@ -67,6 +67,7 @@ class MapResults {
   absl::Status SelectNeeded(Builder& b, Use& use);
 
   Value InOrder(int carry, Value items);
+  Value UnlessEmpty(Value reduced, Value otherwise);
   Value FillList(int carry, Value items);
   Values OutputsOf(const Use& use, const Values& results);
   void Hand(const Use& use, const Values& outputs, std::vector<Node*>& dead);

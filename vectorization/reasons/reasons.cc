@@ -12,6 +12,7 @@ namespace hoist {
 namespace {
 
 constexpr std::string_view kAdvice = "hoist/advice";
+constexpr std::string_view kChoice = "hoist/choice";
 // A proto::Report::Loop, of which only `left` is used.
 constexpr std::string_view kCauses = "hoist/causes";
 
@@ -44,6 +45,12 @@ absl::Status StaysForOthers(std::string_view reason,
   return why;
 }
 
+absl::Status StaysByChoice(std::string_view reason, std::string_view advice) {
+  absl::Status why = Stays(reason, advice);
+  why.SetPayload(kChoice, absl::Cord());
+  return why;
+}
+
 absl::Status StaysForItsSeed() {
   return Stays("it has a fixed seed, and would draw other numbers",
                "Use a stateless random op, or allow other numbers with "
@@ -57,6 +64,10 @@ absl::Status StaysForItsGradient() {
 }
 
 bool IsCause(const absl::Status& why) { return !why.GetPayload(kCauses); }
+
+bool IsChoice(const absl::Status& why) {
+  return why.GetPayload(kChoice).has_value();
+}
 
 std::string AdviceOf(const absl::Status& why) { return Payload(why, kAdvice); }
 

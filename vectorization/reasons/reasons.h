@@ -24,12 +24,16 @@ absl::Status Stays(std::string_view reason, std::string_view advice);
 absl::Status StaysForOthers(std::string_view reason,
                             absl::Span<const LeftoverNode> inner_causes = {});
 
+// For what could be batched, and is expected to be faster as it is.
+absl::Status StaysByChoice(std::string_view reason, std::string_view advice);
+
 // For a random op that has a fixed seed.
 absl::Status StaysForItsSeed();
 // For what a tf.custom_gradient covers.
 absl::Status StaysForItsGradient();
 
 bool IsCause(const absl::Status& why);
+bool IsChoice(const absl::Status& why);
 // Empty if it has none.
 std::string AdviceOf(const absl::Status& why);
 std::vector<LeftoverNode> InnerCausesOf(const absl::Status& why);

@@ -1,9 +1,11 @@
 #include "hoist/vectorization/schedule/chunks.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "hoist/graph/analysis/effects.h"
 #include "hoist/graph/ir/dtype.h"
 #include "hoist/graph/ir/graph.h"
 #include "hoist/graph/ir/type_lattice.h"
@@ -34,7 +36,8 @@ bool IsSplit(const Builder& b, const BatchRequest& request, int argument) {
   return request.forms[argument] != Form::kUniform &&
          IsInexact(request.types[argument].dtype) &&
          request.origin == LoopKind::kWhile && request.chunk_rows == 0 &&
-         !b.module().target().has_row_programs;
+         !b.module().target().has_row_programs &&
+         !b.module().target().is_exporter();
 }
 
 // `cuts` is the size of a chunk, or else where each starts and the last ends.
@@ -54,10 +57,47 @@ Values SplitArguments(Builder& b, const BatchRequest& request, Values arguments,
   return arguments;
 }
 
+// For an exporter all chunks have one size, so the last repeats the last row.
+Values EvenChunk(Builder& b, const BatchRequest& request, Values arguments,
+                 Value index, Value size) {
+  const Value places = b.Op(
+      "Minimum",
+      {b.Add(b.Mul(index, size), b.Range(0, size)), b.Sub(arguments[0], 1)});
+  for (int i = 0; i < request.forms.size(); ++i) {
+    if (request.forms[i] != Form::kUniform)
+      arguments[i + 1] = b.Gather(arguments[i + 1], places);
+  }
+  arguments[0] = b.DimOf(places, 0);
+  return arguments;
+}
+
+// The shape of a result for such a chunk.
+Value EvenShape(Builder& b, const BatchedFunction& body, int result,
+                Value size) {
+  Shape row = body.graph.results[result].shape().Row();
+  if (body.request.map_shapes)
+    row = Merge((*body.request.map_shapes)[result], row);
+  if (!row.IsFullyKnown())
+    return b.Fail(b.module().target().Refusal(
+        "cannot join chunks whose rows have a shape that is not known"));
+  return b.Vector({size, ElementShape(b, row)});
+}
+
+Value JoinEvenChunks(Builder& b, Value list, Value shape, DType dtype,
+                     Value rows) {
+  const Value stack =
+      b.Op("TensorListStack", {list, shape}, {{"element_dtype", dtype}});
+  const Value count = b.Mul(b.DimOf(stack, 0), b.Element(shape, 0));
+  return b.Subvector(b.Reshape(stack, b.Vector({count, b.Subvector(shape, 1)})),
+                     0, rows);
+}
+
 // The arguments for one chunk. `whole` has their types before they were split.
 Values Chunk(Builder& b, const BatchRequest& request,
              const std::vector<TensorType>& whole, Values arguments,
              Value index, Value cuts) {
+  if (b.module().target().is_exporter())
+    return EvenChunk(b, request, std::move(arguments), index, cuts);
   const bool is_even = cuts.rank() != 1;
   const Value begin = is_even ? b.Mul(index, cuts) : b.Gather(cuts, index);
   // XLA goes wrong on a size that it only knows a bound of.
@@ -82,9 +122,17 @@ Values Chunk(Builder& b, const BatchRequest& request,
   return arguments;
 }
 
+// `rows` / `divisor` rounded up, and at least 1.
+Value Share(Builder& b, Value rows, Value divisor) {
+  return b.Add(
+      b.Op("FloorDiv", {b.Op("Maximum", {b.Sub(rows, 1), 0}), divisor}), 1);
+}
+
 // XLA gives all items of a list one shape, and would lose the rows of a shorter
-// chunk. So there the size is the largest that divides the batch.
+// chunk. So if it turns up, the size is the largest that divides the batch.
 Value ChunkSize(Builder& b, Value rows, Value limit) {
+  if (b.module().target().is_exporter())
+    return Share(b, rows, Share(b, rows, limit));
   const Value most = b.Op("Maximum", {b.Op("Minimum", {rows, limit}), 1});
   const Value sizes = b.Add(b.Range(0, most), 1);
   const Value divides = b.Op("Equal", {b.Op("FloorMod", {rows, sizes}), 0});
@@ -116,23 +164,28 @@ Values RunInChunks(Builder& b, const BatchedFunction& body,
     b.Fail(
         absl::UnimplementedError("its results are handles, which cannot be "
                                  "joined from the chunks of --max_batch"));
+  const Target& target = b.module().target();
+  if (target.is_exporter() && EffectsOf(b.module(), body.source).writes)
+    b.Fail(
+        target.Refusal("needs chunks of one size, and a row that filled "
+                       "one up would repeat its side effects"));
   const Value cuts = chunking.is_alone
                          ? CutsAround(b, arguments[0], chunking)
                          : ChunkSize(b, arguments[0], chunking.rows);
-  const Value chunks =
-      chunking.is_alone
-          ? b.Sub(b.DimOf(cuts, 0), 1)
-          : b.Add(b.Op("FloorDiv",
-                       {b.Op("Maximum", {b.Sub(arguments[0], 1), 0}), cuts}),
-                  1);
+  const Value chunks = chunking.is_alone ? b.Sub(b.DimOf(cuts, 0), 1)
+                                         : Share(b, arguments[0], cuts);
 
   // The chunk, how many are left, a list for each result, the cuts,
   // and the arguments. Counting down keeps this loop from being taken for a
   // map, and hoisted.
   Values initial = {b.Constant(0), chunks};
-  for (const DType dtype : dtypes)
-    initial.push_back(
-        b.Op("TensorListReserve", {-1, chunks}, {{"element_dtype", dtype}}));
+  Values items;
+  for (int i = 0; i < dtypes.size(); ++i) {
+    items.push_back(target.is_exporter() ? EvenShape(b, body, i, cuts)
+                                         : b.Constant(-1));
+    initial.push_back(b.Op("TensorListReserve", {items[i], chunks},
+                           {{"element_dtype", dtypes[i]}}));
+  }
   const auto cuts_at = std::ssize(initial);
   initial.push_back(cuts);
   const Values split = SplitArguments(b, body.request, arguments, chunks, cuts);
@@ -166,10 +219,13 @@ Values RunInChunks(Builder& b, const BatchedFunction& body,
   controls.push_back(last[0].node());
 
   for (int i = 0; i < joined.size(); ++i) {
-    joined[i] = b.Op(
-        "TensorListConcatV2",
-        {last[2 + i], -1, b.Constant(std::vector<int64_t>(), DType::kInt64)},
-        {{"element_dtype", dtypes[i]}});
+    joined[i] =
+        target.is_exporter()
+            ? JoinEvenChunks(b, last[2 + i], items[i], dtypes[i], arguments[0])
+            : b.Op("TensorListConcatV2",
+                   {last[2 + i], -1,
+                    b.Constant(std::vector<int64_t>(), DType::kInt64)},
+                   {{"element_dtype", dtypes[i]}});
     if (joined[i])
       joined[i].node()->types[0].shape =
           Merge(WithoutSymbols({.shape = shapes[i]})

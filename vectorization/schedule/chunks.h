@@ -22,8 +22,8 @@ struct Chunking {
 };
 
 // Emits a loop that calls `run` with each chunk of `arguments`, which are those
-// of `body`, and joins the results. An empty batch is one empty chunk. Adds the
-// loop to `controls`.
+// of `body`, and joins the results. An empty batch is one empty chunk, except
+// for an exporter, which needs a row. Adds the loop to `controls`.
 Values RunInChunks(Builder& b, const BatchedFunction& body,
                    const Chunking& chunking, const Values& arguments,
                    std::vector<Node*>& controls, BodyBuilder run);

@@ -52,7 +52,7 @@ class RegionPlanner {
 
   void AddTo(Plan& plan, absl::FunctionRef<bool(const Amount&)> is_bulky) && {
     if (region_.is_looped) {
-      if (!region_.is_closed || !FindWindowWays() || !Gains())
+      if (!region_.is_closed || !may_choose() || !FindWindowWays() || !Gains())
         return KeepIrregular(plan.stays, is_bulky);
     } else if (!region_.is_closed || !FindWays()) {
       return;
@@ -74,6 +74,9 @@ class RegionPlanner {
   }
 
  private:
+  // Whether the graph may choose a way when it runs.
+  bool may_choose() const { return !module_.target().is_exporter(); }
+
   std::optional<Way> WayOf(const Graph& graph, const BatchRequest& request) {
     auto version = batch_(graph, request);
     if (!version.ok() || (*version)->has_loop()) return std::nullopt;
@@ -129,6 +132,7 @@ class RegionPlanner {
     if (!plain) return false;
     schedule_.ways = {*plain};
     if (!HasSymbols()) schedule_.other_size = costs_.usual_size();
+    if (!may_choose()) return true;
     if (std::ranges::any_of(region_.members, HasSeveralWindows) &&
         FindWindowWays()) {
       schedule_.ways[1] = *plain;
@@ -226,9 +230,9 @@ class RegionPlanner {
     Amount bytes = way.version->batched.bytes_per_row;
     if (!HasSymbols()) bytes = bytes.At(schedule_.other_size);
     const Dim rows = trial_.function->request.rows;
-    return schedule_.budget.makes_chunks && is_bulky(bytes) &&
-           (HasSymbols() || !rows.known() ||
-            rows.value() > PaceAt(way, 1, OtherSize(1)).most_rows.known());
+    if (!schedule_.budget.makes_chunks || !is_bulky(bytes)) return false;
+    if (HasSymbols() || !rows.known()) return may_choose();
+    return rows.value() > PaceAt(way, 1, OtherSize(1)).most_rows.known();
   }
 
   void Keep(Forced& stays) const {

@@ -11,6 +11,7 @@ hoist_room(
     ],
     deps = [
         "//graph/ir",
+        "//graph/module",
         "//graph/ops",
         "//graph/rewrite",
     ],

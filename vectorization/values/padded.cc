@@ -75,7 +75,13 @@ Value Padded::Agree(Builder& b, absl::Span<const Side> sides) {
     lengths = CheckedAll(b, lengths, b.Op("Equal", {given, own}),
                          "The operands of an op differ in size.");
   }
-  const Value capacity = one_capacity ? Value() : Longest(b, lengths);
+  Value capacity;
+  if (!one_capacity) {
+    Value least = model->tensor->Capacity(b, model->axis);
+    for (const Side& side : sides)
+      least = b.Op("Minimum", {least, side.tensor->Capacity(b, side.axis)});
+    capacity = RoomFor(b, lengths, least);
+  }
   for (const auto& [tensor, axis, size] : sides) {
     *tensor = tensor->WithSize(axis, lengths);
     if (capacity) *tensor = tensor->CutTo(b, axis, capacity);
@@ -181,7 +187,7 @@ Value Padded::Filled(Builder& b, const Operand& filler) const {
 Padded Padded::Trimmed(Builder& b) const {
   Padded trimmed = *this;
   for (const auto& [axis, lengths] : varying_)
-    trimmed = trimmed.CutTo(b, axis, Longest(b, lengths));
+    trimmed = trimmed.CutTo(b, axis, RoomFor(b, lengths, Capacity(b, axis)));
   return trimmed;
 }
 
@@ -215,18 +221,20 @@ Value Padded::Cells(Builder& b, int axes) const {
 }
 
 Padded Padded::Rearranged(Batch batch, int axis, Value size,
-                          absl::FunctionRef<Value(Value)> position) const {
+                          absl::FunctionRef<Value(Value)> position,
+                          Value bound) const {
   Builder& b = batch.builder();
-  const Value positions = RaiseRank(b, Positions(batch, axis, size, position),
-                                    b.Constant(axis + 2));
+  const Value positions = RaiseRank(
+      b, Positions(batch, axis, size, position, bound), b.Constant(axis + 2));
   return WithValue(GatherAlongRows(b, value_, positions, axis + 1))
       .WithSize(axis, size);
 }
 
 Value Padded::Positions(Batch batch, int axis, Value size,
-                        absl::FunctionRef<Value(Value)> position) const {
+                        absl::FunctionRef<Value(Value)> position,
+                        Value bound) const {
   Builder& b = batch.builder();
-  const Value capacity = Longest(b, size);
+  const Value capacity = RoomFor(b, size, bound);
   // Only the positions of padding can be out of range.
   const Value last = b.Sub(Capacity(b, axis), 1);
   const Value positions = b.Op(

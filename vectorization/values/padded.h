@@ -88,12 +88,14 @@ class Padded : public Held {
 
   // A tensor of `size` along `axis`, whose item j in each row is the one of
   // this at `position(j)`. There j is a vector, and the result broadcasts
-  // against [rows, 1].
+  // against [rows, 1]. `bound` is as for RoomFor().
   Padded Rearranged(Batch batch, int axis, Value size,
-                    absl::FunctionRef<Value(Value)> position) const;
+                    absl::FunctionRef<Value(Value)> position,
+                    Value bound = {}) const;
   // Where the items of that tensor are, as [rows, capacity].
   Value Positions(Batch batch, int axis, Value size,
-                  absl::FunctionRef<Value(Value)> position) const;
+                  absl::FunctionRef<Value(Value)> position,
+                  Value bound = {}) const;
 
   // What Lifted and Batch call. The static ones and Put() are for lists only.
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)

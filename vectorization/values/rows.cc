@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "hoist/graph/ir/graph.h"
+#include "hoist/graph/module/module.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/gathers.h"
 
@@ -94,6 +95,12 @@ Value Positions(Builder& b, Value mask) {
 Value Longest(Builder& b, Value lengths) {
   if (lengths.rank() == 0) return lengths;
   return b.Op("Maximum", {b.Op("Max", {lengths, 0}), 0});
+}
+
+Value RoomFor(Builder& b, Value lengths, Value bound) {
+  return bound && lengths.rank() != 0 && b.module().target().is_exporter()
+             ? bound
+             : Longest(b, lengths);
 }
 
 Value OneLength(Builder& b, Value lengths) {

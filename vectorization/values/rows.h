@@ -51,6 +51,10 @@ Value Positions(Builder& b, Value mask);
 // The largest of `lengths`, or 0 if there are none. A scalar stands for all.
 Value Longest(Builder& b, Value lengths);
 
+// A capacity for them: the longest, or `bound` if that is given and the target
+// needs sizes that do not depend on the data.
+Value RoomFor(Builder& b, Value lengths, Value bound);
+
 // What all `lengths` are, or 0 if there are none. The graph fails if they
 // differ.
 Value OneLength(Builder& b, Value lengths);

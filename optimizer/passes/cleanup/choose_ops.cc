@@ -178,7 +178,11 @@ constexpr Pattern kChoices[] = {
 }  // namespace
 
 absl::StatusOr<bool> ChooseOps(PassContext& context) {
-  return ApplyPatterns(context.module, kChoices);
+  Module& module = context.module;
+  return OnRewrittenGraphs(module, [&](Graph& graph) -> absl::StatusOr<bool> {
+    if (!module.target().runs_cpu_kernels()) return false;
+    return ApplyPatterns(module, graph, kChoices);
+  });
 }
 
 }  // namespace hoist

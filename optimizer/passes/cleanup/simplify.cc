@@ -98,7 +98,7 @@ Value SinkReshape(Builder& b, const Node& node) {
     }
   }
   Node* copy = CopyNode(b.module(), b.graph(), node, inputs);
-  if (!b.module().target().check_legal(*copy).ok()) return {};
+  if (!b.module().CheckLegal(*copy).ok()) return {};
   copy->attrs.Erase("_output_shapes");
   copy->types[0].shape = earlier;
   return ReshapeTo(b, copy->output(0), shape);

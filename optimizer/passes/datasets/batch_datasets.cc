@@ -194,6 +194,10 @@ class Planner {
 
 absl::StatusOr<bool> BatchDatasets(PassContext& context) {
   if (context.scope.only_loop) return false;
+  // A pipeline runs on TensorFlow's CPU kernels, wherever the model does.
+  const Target& target = context.module.target();
+  const Module::Retarget on_host(
+      context.module, target.runs_cpu_kernels() ? target : Target::Stock());
   return Planner(context).Run();
 }
 

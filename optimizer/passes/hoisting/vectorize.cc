@@ -20,6 +20,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/container/node_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "hoist/graph/analysis/inference.h"
 #include "hoist/graph/analysis/placement.h"
@@ -95,17 +96,15 @@ bool FollowsLoop(const Node& loop) {
 class GraphVectorizer {
  public:
   GraphVectorizer(PassContext& context, Engine& engine, Reporter& reporter,
-                  Graph& graph, bool is_compiled)
+                  Graph& graph)
       : context_(context),
         engine_(engine),
         reporter_(reporter),
-        graph_(graph),
-        is_compiled_(is_compiled) {}
+        graph_(graph) {}
 
   // Tries `loops`, and then those that their bodies bring out: inner maps, and
   // loops whose inputs are all uniform. Returns whether any was hoisted.
   bool Run(std::vector<Node*> loops) {
-    if (loops.empty()) return false;
     if (!graph_.modified) InferTypes(context_.module, graph_);
     in_frames_ = HasFrames(graph_);
     bool hoisted = false;
@@ -141,11 +140,10 @@ class GraphVectorizer {
   }
 
   absl::Status Hoist(const Uses& uses, Node& loop, LoopReport& report) {
-    if (is_compiled_ || IsForXla(loop))
+    if (IsForXla(loop))
       return Stays(
-          "XLA compiles it, and some batched ops would behave differently "
-          "there",
-          "Use hoist.vectorized_map for it, or drop jit_compile.");
+          "it belongs to a cluster for XLA or a TPU, and new nodes would not",
+          "Put it in a tf.function, or use hoist.vectorized_map for it.");
     return KindOf(loop) == NodeKind::kWhile
                ? HoistWhile(engine_, graph_, uses, loop, in_frames_, report,
                             dead_)
@@ -190,7 +188,6 @@ class GraphVectorizer {
   Engine& engine_;
   Reporter& reporter_;
   Graph& graph_;
-  bool is_compiled_;
   bool in_frames_ = false;
   std::vector<Node*> dead_;
 };
@@ -198,22 +195,18 @@ class GraphVectorizer {
 class ModuleVectorizer {
  public:
   explicit ModuleVectorizer(PassContext& context)
-      : context_(context),
-        reporter_(context.report.loops),
-        compiled_(CompiledByXla(context.module)) {}
+      : context_(context), reporter_(context.report.loops) {}
 
   absl::Status SweepInwards() {
-    Engine engine = MakeEngine(context_);
+    engines_.clear();
     return context_.module.ForEachGraph([&](Graph& graph) {
-      if (visited_.insert(&graph).second)
-        Try(engine, graph, LoopsToTry(graph.nodes()));
+      if (visited_.insert(&graph).second) Try(graph, LoopsToTry(graph.nodes()));
       return absl::OkStatus();
     });
   }
 
   void SweepOutwards() {
-    // The first engine remembers functions as they were.
-    Engine engine = MakeEngine(context_);
+    engines_.clear();
     for (Graph* graph : CalleesFirst(context_.module)) {
       std::vector<Node*> loops;
       for (Node* node : graph->nodes()) {
@@ -228,21 +221,26 @@ class ModuleVectorizer {
             (PurposeOf(*node) == LoopPurpose::kNone || IsLeftover(*node)))
           loops.push_back(node);
       }
-      Try(engine, *graph, std::move(loops));
+      Try(*graph, std::move(loops));
     }
   }
 
  private:
-  void Try(Engine& engine, Graph& graph, std::vector<Node*> loops) {
-    if (GraphVectorizer(context_, engine, reporter_, graph,
-                        compiled_.contains(&graph))
+  void Try(Graph& graph, std::vector<Node*> loops) {
+    if (loops.empty()) return;
+    const Target& target = context_.module.TargetOf(graph);
+    const Module::Retarget own(context_.module, target);
+    Engine& engine =
+        engines_.try_emplace(&target, MakeEngine(context_)).first->second;
+    if (GraphVectorizer(context_, engine, reporter_, graph)
             .Run(std::move(loops)))
       changed_.insert(&graph);
   }
 
   PassContext& context_;
   Reporter reporter_;
-  absl::flat_hash_set<const Graph*> compiled_;
+  // Each sweep has its own, since they remember functions as they were.
+  absl::node_hash_map<const Target*, Engine> engines_;
   absl::flat_hash_set<const Graph*> visited_;
   // The graphs in or below which a loop has been hoisted.
   absl::flat_hash_set<const Graph*> changed_;

@@ -12,10 +12,9 @@ namespace hoist {
 namespace {
 
 TEST(TargetTest, TheBuilderEmitsOnlyWhatItAllows) {
-  const Target target{.check_legal = [](const Node& node) {
-    return node.Is("Exp") ? absl::UnimplementedError("no Exp here")
-                          : absl::OkStatus();
-  }};
+  static constexpr Kernel kKernels[] = {{"Const"},
+                                        {"Neg", {{"T", {DType::kFloat}}}}};
+  const Target target{.name = "tiny", .kernels = kKernels};
   const proto::GraphDef def;
   const std::unique_ptr<Module> module =
       *Module::Import(def, nullptr, {}, target);
@@ -23,7 +22,7 @@ TEST(TargetTest, TheBuilderEmitsOnlyWhatItAllows) {
   const Value x = b.Op("Neg", {1.0});
   EXPECT_TRUE(x);
   EXPECT_FALSE(b.Op("Exp", {x}));
-  EXPECT_EQ(b.status().message(), "no Exp here");
+  EXPECT_EQ(b.status().message(), "the target tiny has no Exp");
 }
 
 TEST(CostModelTest, CountsWorkByTheTraitsOfTheOp) {
