@@ -18,12 +18,15 @@ load("//tools/build_defs:python.bzl", "python_program")
         "//kernels:libhoist_tf_kernels.so",
         "//python",
         "//tests/support:python",
+        "//tools/targets:python",
     ],
     python = "@benchmark_environment//:python",
     # So that only those who run one install JAX.
     tags = ["manual"],
 ) for name in [
     "costs",
+    "detector",
+    "exports",
     "graphs",
     "irregular",
     "optimizer",

@@ -22,6 +22,9 @@ Value CountWeighted(Conversion& c, Value bins, Value size) {
     // Empty weights stand for ones, and have to stay empty.
     const Value any = c.Op("Minimum", {c.Product(c.RowShape(input)), 1});
     weights = c.Reshape(c.Batched(input), c.Mul(c.ShapeOf(bins), any));
+  } else if (c.IsBatched(input)) {
+    // XLA takes empty weights only as a vector.
+    weights = c.Zeros({0}, weights.dtype());
   }
   return c.Op("DenseBincount", {bins, c.Cast(size, bins.dtype()), weights},
               {{"binary_output", c.Attr<bool>("binary_output")}});

@@ -1,7 +1,6 @@
 #include "hoist/graph/analysis/linearity.h"
 
 #include <algorithm>
-#include <initializer_list>
 #include <string_view>
 #include <vector>
 
@@ -11,19 +10,14 @@
 namespace hoist {
 namespace {
 
-bool IsAnyOf(const Node& node, std::initializer_list<std::string_view> ops) {
-  return std::ranges::count(ops, node.op->name) > 0;
-}
-
 // `count` of its inputs are linear, and the others constant.
 bool StaysLinear(const Node& node, int count, bool is_first) {
-  if (IsAnyOf(node, {"AddN", "AddV2", "Sub"}))
-    return count == node.num_inputs();
-  if (IsAnyOf(node, {"BatchMatMulV2", "Einsum", "MatMul", "Mul"}))
+  if (node.IsOneOf({"AddN", "AddV2", "Sub"})) return count == node.num_inputs();
+  if (node.IsOneOf({"BatchMatMulV2", "Einsum", "MatMul", "Mul"}))
     return count == 1;
   return count == 1 && is_first &&
          (TraitsOf(node).Has(OpRole::kKeepsOrder) ||
-          IsAnyOf(node, {"Identity", "Neg", "RealDiv", "Sum", "Transpose"}));
+          node.IsOneOf({"Identity", "Neg", "RealDiv", "Sum", "Transpose"}));
 }
 
 }  // namespace

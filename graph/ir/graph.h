@@ -1,6 +1,8 @@
 #ifndef HOIST_GRAPH_IR_GRAPH_H_
 #define HOIST_GRAPH_IR_GRAPH_H_
 
+#include <algorithm>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -22,6 +24,9 @@ class NodeDef;
 
 struct Node {
   bool Is(std::string_view op_name) const { return op->name == op_name; }
+  bool IsOneOf(std::initializer_list<std::string_view> op_names) const {
+    return std::ranges::count(op_names, op->name) > 0;
+  }
   // A function's parameters are nodes too, but are not exported as such.
   bool is_parameter() const { return op == &ParameterOp(); }
   static const OpSignature& ParameterOp();

@@ -61,11 +61,18 @@ std::string FunctionEdge(Value value) {
   return node.name;
 }
 
+// A While may have gained some, of which its full type says nothing.
+int CountCarries(const proto::NodeDef& def) {
+  const auto dtypes = def.attr().find("T");
+  return dtypes != def.attr().end() ? dtypes->second.list().type_size() : 0;
+}
+
 void CopyUnreadFields(const proto::NodeDef& origin, proto::NodeDef& def) {
   if (origin.has_experimental_debug_info()) {
     *def.mutable_experimental_debug_info() = origin.experimental_debug_info();
   }
-  if (origin.has_experimental_type() && origin.op() == def.op()) {
+  if (origin.has_experimental_type() && origin.op() == def.op() &&
+      CountCarries(origin) == CountCarries(def)) {
     *def.mutable_experimental_type() = origin.experimental_type();
   }
   if (!origin.unknown_fields().empty())

@@ -213,8 +213,12 @@ FunctionRef Module::Define(Graph body, const Effects& effects) {
   }
   OpSignature signature{
       .name = body.name, .is_known = true, .is_function = true};
+  // In ONNX, a function shares its names with the graph around it.
+  const std::string own =
+      target().is_exporter() ? absl::StrCat("f", library_.size(), "_") : "";
+  for (Node* node : body.nodes()) node->name.insert(0, own);
   for (const Value parameter : body.parameters) {
-    parameter.node()->name = absl::StrCat("arg", signature.inputs.size());
+    parameter.node()->name = absl::StrCat(own, "arg", signature.inputs.size());
     signature.inputs.push_back({parameter.node()->name, parameter.dtype()});
   }
   for (const Value result : body.results) {

@@ -206,7 +206,15 @@ Value Builder::Vector(const Operands& parts) {
   for (const Operand& part : parts) {
     const Value value = Constant(part);
     wide |= value.dtype() == DType::kInt64;
-    if (value.shape().NumElements() != 0) values.push_back(value);
+    const Dim count = value.shape().NumElements();
+    // An exporter sees through a Pack which sizes are known.
+    if (module_.target().is_exporter() && value.rank() == 1 &&
+        value.type().elements) {
+      for (int i = 0; i < count.value(); ++i)
+        values.push_back(Element(value, i));
+    } else if (count != 0) {
+      values.push_back(value);
+    }
   }
   for (Value& value : values)
     value = Cast(value, wide ? DType::kInt64 : DType::kInt32);

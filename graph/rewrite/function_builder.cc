@@ -60,6 +60,19 @@ Values BuildBranching(Builder& b, const std::string& op, const Values& inputs,
   return b.Op(OpFor(b, op, branches), inputs, std::move(attrs)).outputs();
 }
 
+FunctionRef BuildBranch(Builder& b, const std::string& name,
+                        const Values& arguments, BodyBuilder body) {
+  const bool restates = b.module().target().forgets_shapes;
+  return BuildFunction(
+      b, name, TypesOf(arguments), [&](Builder& inner, Values values) {
+        for (Value& x : values) {
+          if (restates && x.rank() >= 0 && !IsHandle(x.dtype()))
+            x = inner.Op("EnsureShape", {x}, {{"shape", x.shape()}});
+        }
+        return body(inner, values);
+      });
+}
+
 Values BuildChainOfIfs(
     Builder& b, const std::string& name, Value index, const Values& arguments,
     int first, int branches,
@@ -113,9 +126,9 @@ Values BuildIf(Builder& b, const std::string& name, Value predicate,
                const Values& arguments, BodyBuilder then_branch,
                BodyBuilder else_branch) {
   const FunctionRef then_function =
-      BuildFunction(b, name + "_then", TypesOf(arguments), then_branch);
+      BuildBranch(b, name + "_then", arguments, then_branch);
   const FunctionRef else_function =
-      BuildFunction(b, name + "_else", TypesOf(arguments), else_branch);
+      BuildBranch(b, name + "_else", arguments, else_branch);
   return BuildBranching(
       b, "If", Prepend({predicate}, arguments), {then_function, else_function},
       {{"then_branch", then_function}, {"else_branch", else_function}});
@@ -169,5 +182,9 @@ Values BuildWhile(Builder& b, const std::string& name, const Values& initial,
                            {kPassConstants, true}});
   return Drop(kHidden, loop.outputs());
 }
+
+bool IsBuilt(const Node& loop) { return loop.attrs.Get<bool>(kPassConstants); }
+
+void Disown(Node& loop) { loop.attrs.Erase(kPassConstants); }
 
 }  // namespace hoist

@@ -48,6 +48,12 @@ Values BuildWhile(Builder& b, const std::string& name, const Values& initial,
                   absl::FunctionRef<Value(Builder&, const Values&)> condition,
                   BodyBuilder body);
 
+// Whether BuildWhile() has made `loop`, in this run or an earlier one. That
+// also seems so of a loop that was traced for XLA.
+bool IsBuilt(const Node& loop);
+// Makes it count as the user's.
+void Disown(Node& loop);
+
 }  // namespace hoist
 
 #endif  // HOIST_GRAPH_REWRITE_FUNCTION_BUILDER_H_

@@ -37,6 +37,29 @@ bool CostModel::HoistsAroundLoop(int ops, double per_row, double once) const {
   return per_row <= elements_per_start_ * ops + once;
 }
 
+double CostModel::SavedInRecurrence(const Node& node) const {
+  const OpTraits& traits = TraitsOf(node);
+  if (traits.Has(OpRole::kDoesNoWork)) return 0;
+  double weights = 0;
+  if (traits.work == Work::kProduct && node.num_inputs() == 2) {
+    const double x = Size(node.inputs[0].type());
+    const double y = Size(node.inputs[1].type());
+    const bool has_one_vector =
+        std::min(x, y) * Size(node.types[0]) <= std::max(x, y);
+    weights = has_one_vector ? std::max(x, y) : 0;
+  }
+  return rates_.start + weights * streamed_weight_;
+}
+
+bool CostModel::HoistsOutOfRecurrence(double saved, const TensorType& result,
+                                      double read) const {
+  const double bytes = Size(result) * ByteSize(result.dtype);
+  // An item is put in a list and read from it, and a gain must be clear.
+  const double starts = 3 * rates_.start;
+  return saved >= starts + TimeToCopy(read + 2 * bytes).constant() &&
+         StacksItems(bytes, read, Dim());
+}
+
 bool CostModel::HoistsOutOf(const Amount& time, int ops, double once) const {
   const double saved = ops * rates_.start + once * rates_.arithmetic.element;
   return saved >= time.At(1) / 2;

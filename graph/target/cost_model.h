@@ -121,7 +121,14 @@ class CostModel {
   bool HoistsAroundLoop(int ops, double per_row, double once) const;
   // Whether that is a clear gain for a loop that takes `time` for each row.
   bool HoistsOutOf(const Amount& time, int ops, double once) const;
-  // Whether such a loop gets a copy of the constant, and not an argument.
+  // The time that an iteration of a recurrence saves if `node` is run for all
+  // of them at once.
+  double SavedInRecurrence(const Node& node) const;
+  // Whether `saved` pays for storing `result` for each iteration, given the
+  // bytes of the rows that one reads.
+  bool HoistsOutOfRecurrence(double saved, const TensorType& result,
+                             double read) const;
+  // Whether a leftover loop gets a copy of the constant, and not an argument.
   bool RepeatsInLoop(const TensorType& constant) const {
     return Size(constant) <= largest_repeated_constant_;
   }
@@ -197,7 +204,9 @@ class CostModel {
   bool BuffersInstead(double bytes, double others,
                       std::optional<int64_t> elements) const;
   // Whether a function that slices a batch beats the stage that fills it.
-  bool SlicesSource(int64_t rows) const { return rows >= fewest_sliced_rows_; }
+  bool SlicesSource(int64_t rows, bool needs_map) const {
+    return rows >= fewest_sliced_rows_ * (needs_map ? stages_in_map_ : 1);
+  }
 
   // Beyond these sizes of a row, the op's own kernel in a loop is faster than
   // the ops that would do its work for a batch. A shuffle sorts, and Philox
@@ -293,6 +302,10 @@ class CostModel {
   double product_speedup_ = 8;
   // What the start of a kernel is worth, in elements that leave the cache.
   double elements_per_start_ = 16384;
+  // Nanoseconds for each weight, which a product with one vector streams
+  // through memory. For more vectors the loop is as fast: it computes ahead on
+  // another core.
+  double streamed_weight_ = 0.1;
   double largest_repeated_constant_ = 256;
   // Over the arguments and results; and the cost of the indices of a row.
   double passes_of_partitioning_ = 12;
@@ -325,6 +338,7 @@ class CostModel {
   double internal_batch_bytes_ = 1 << 20;
   int64_t largest_internal_batch_ = 128;
   int64_t fewest_sliced_rows_ = 32;
+  int64_t stages_in_map_ = 8;
   int64_t most_compared_boxes_ = 1024;
   int64_t longest_shuffle_ = 256;
   int64_t most_stateless_draws_ = 1024;

@@ -38,6 +38,8 @@ absl::Status CheckShape(const Kernel::Limits& limits, const Node& node,
   if (limits.max_rank == 0) return absl::OkStatus();
   if (!shape.has_rank()) return Lacks(node, " for a rank that is not known");
   if (shape.rank() > limits.max_rank) return Lacks(node, " for that many axes");
+  if (shape.rank() > 1 && std::ranges::count(shape.dims(), Dim(0)) > 0)
+    return Lacks(node, " that can be trusted with an empty tensor");
   using enum Kernel::UnknownSizes;
   const bool is_known_enough =
       limits.unknown_sizes == kAny || shape.IsFullyKnown() ||

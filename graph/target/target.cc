@@ -32,6 +32,12 @@ std::string_view FindOnnxFault(const Node& node) {
       (node.types[0].dtype == DType::kHalf ||
        !node.inputs[0].node()->Is("IsInf")))
     return "would let NaNs through a SelectV2";
+  if ((node.Is("Conv2D") || node.Is("DepthwiseConv2dNative")) &&
+      !node.inputs[1].shape().IsFullyKnown())
+    return "needs to know the shape of a filter";
+  if (node.Is("ClipByValue") &&
+      (node.inputs[1].rank() != 0 || node.inputs[2].rank() != 0))
+    return "clips only to scalars";
   if (node.Is("TensorListStack") &&
       KindOf(*SkipIdentities(node.inputs[0]).node()) != NodeKind::kWhile)
     return "stacks only the list that a loop has just filled";
@@ -57,7 +63,8 @@ const auto& Targets() {
        .kernels = OnnxKernels(),
        .find_fault = FindOnnxFault,
        .varying_sizes = Target::Sizes::kOfBranches,
-       .compiled = kNever},
+       .compiled = kNever,
+       .forgets_shapes = true},
   }};
   return kTargets;
 }

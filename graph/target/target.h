@@ -53,6 +53,8 @@ struct Target {
   Compiled compiled = Compiled::kPerhaps;
   // Whether TensorFlow runs on the CPU what has no kernel.
   bool has_host = false;
+  // Whether it does not know the shapes of a branch's arguments.
+  bool forgets_shapes = false;
   bool has_row_programs = false;
   CostModel costs;
 };

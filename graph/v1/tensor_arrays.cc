@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -16,23 +15,19 @@
 namespace hoist {
 namespace {
 
-bool IsOneOf(const Node& node, std::initializer_list<std::string_view> ops) {
-  return std::ranges::count(ops, node.op->name) > 0;
-}
-
 bool HandsOn(const Node& node) {
-  return IsOneOf(node, {"Enter", "Exit", "Identity", "Merge", "NextIteration",
-                        "StopGradient", "Switch"});
+  return node.IsOneOf({"Enter", "Exit", "Identity", "Merge", "NextIteration",
+                       "StopGradient", "Switch"});
 }
 
 bool Stores(const Node& node) {
-  return IsOneOf(node, {"TensorArrayScatterV3", "TensorArrayWriteV3"});
+  return node.IsOneOf({"TensorArrayScatterV3", "TensorArrayWriteV3"});
 }
 
 bool Accesses(const Node& node) {
   return Stores(node) ||
-         IsOneOf(node, {"TensorArrayGatherV3", "TensorArrayReadV3",
-                        "TensorArraySizeV3"});
+         node.IsOneOf(
+             {"TensorArrayGatherV3", "TensorArrayReadV3", "TensorArraySizeV3"});
 }
 
 // Where the handle or the flow of an array goes.
@@ -70,7 +65,7 @@ struct Course {
 // The node that last did more to the flow of `access` than to let it through.
 const Node& FlowSource(const Node& access) {
   const Node* source = access.inputs.back().node();
-  while (IsOneOf(*source, {"Identity", "StopGradient", "Switch"}))
+  while (source->IsOneOf({"Identity", "StopGradient", "Switch"}))
     source = source->inputs[0].node();
   return *source;
 }
@@ -105,7 +100,7 @@ bool HasElement(Value scalar, Dim size) {
 
 bool IsLengthOf(const Node& array, Value list, Value count) {
   const Node& source = *count.node();
-  if (IsOneOf(source, {"TensorArraySizeV3", "TensorListLength"}))
+  if (source.IsOneOf({"TensorArraySizeV3", "TensorListLength"}))
     return source.inputs.back() == list;
   const Value size = array.inputs[0];
   return !array.Attr<bool>("dynamic_size") &&

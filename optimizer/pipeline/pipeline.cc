@@ -35,6 +35,9 @@ constexpr Pass kPasses[] = {
      BatchDatasets},
     {"vectorize", "Hoists the bodies of loops over rows into batched ops.",
      Vectorize},
+    {"recurrences",
+     "Hoists the work on row i alone out of loops that carry state.",
+     HoistOutOfRecurrences},
     {"outer_products",
      "Sums outer products, such as per-example gradients, without building "
      "them.",

@@ -17,6 +17,7 @@ from tensorflow.python.eager.polymorphic_function import (
 )
 from tensorflow.python.framework import composite_tensor, op_def_registry, ops
 from tensorflow.python.ops import (
+    control_flow_util,
     handle_data_util,
     op_selector,
     resource_variable_ops,
@@ -166,9 +167,8 @@ def watch_variables(concrete: Any) -> None:
         resource_variable_ops.variable_accessed(variable)
 
 
-def must_compile(concrete: Any) -> bool:
-    value = concrete._attrs.get("_XlaMustCompile")
-    return bool(getattr(value, "b", value))
+def is_tracing_for_xla() -> bool:
+    return bool(control_flow_util.GraphOrParentsInXlaContext(tf.compat.v1.get_default_graph()))
 
 
 def results(concrete: Any) -> list[Any]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from hoist import _custom_gradients, _library, _loading, _tensorflow, _xla
+from hoist import _custom_gradients, _library, _loading, _tensorflow
 from hoist._causes import Cause, first_causes
 from hoist._optimize import optimize
 from hoist._report import Report
@@ -94,9 +94,6 @@ def source_of(concrete: Any, options: Options) -> Source:
 def _maps_to_open(library: Any, inner: dict[str, Source]) -> list[tuple[Any, Any, Source]]:
     """The calls of a vectorized_map whose results their function goes on to work on."""
     calls: list[tuple[Any, Any, Source]] = []
-    # There they might stay loops.
-    if any("_XlaMustCompile" in f.attr and f.attr["_XlaMustCompile"].b for f in library.function):
-        return calls
     for function in library.function:
         worked_on = {
             edge.partition(":")[0]
@@ -135,10 +132,6 @@ def _export(concrete: Any, options: Options) -> Source | None:
         _library.merge(library, source.library)
     name = concrete.name.decode()
     _library.prune(library, name)
-    if _tensorflow.must_compile(concrete):
-        del _library.by_name(library)[name].attr["_XlaMustCompile"]
-        # XLA fuses large intermediates away.
-        options = {"memory_budget": 0} | options
     return Source(name, library, options)
 
 
@@ -156,6 +149,10 @@ def load(library: Any, name: str) -> Any:
     return functions[name]
 
 
+def _last_line(error: BaseException | None) -> str:
+    return str(error).strip().rpartition("\n")[2].strip().rstrip(".") or type(error).__name__
+
+
 def _batch(concrete: Any, options: Options, is_map: bool) -> Rewrite:
     try:
         source = _export(concrete, options)
@@ -163,7 +160,7 @@ def _batch(concrete: Any, options: Options, is_map: bool) -> Rewrite:
         place = _tensorflow.locate(concrete, error.function, error.node)
         reason = (
             f"the gradient of a tf.custom_gradient{place and f' ({place})'} cannot be traced: "
-            + str(error.__cause__).strip().splitlines()[-1].strip().rstrip(".")
+            + _last_line(error.__cause__)
         )
         advice = "Call that function outside the trace, on the whole batch."
         located = _located_report(_as_it_is(concrete, options), concrete)
@@ -178,10 +175,6 @@ def _batch(concrete: Any, options: Options, is_map: bool) -> Rewrite:
         return Rewrite(concrete, causes, [])
     serialized = batched.SerializeToString() if is_map else b""
     restored = _loading.restore(load(batched, source.name), concrete)
-    if _tensorflow.must_compile(concrete) and not _xla.compiles(restored):
-        reason = "XLA does not compile its batched form to tensors of fixed sizes"
-        advice = "Drop jit_compile, or mask what differs in size between rows."
-        return Rewrite(concrete, _blame_all(_located_report(source, concrete), reason, advice), [])
     _sources[_tensorflow.executable(restored)] = _with_loops(source, concrete)._replace(
         is_whole_map=is_whole
     )

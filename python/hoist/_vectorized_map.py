@@ -104,6 +104,15 @@ def _regroup(groups: list[tuple[Any, int]], tensors: list[Any]) -> list[Any]:
     ]
 
 
+def _rewrite(loop: Any, options: _traces.Options, strict: bool) -> _traces.Rewrite:
+    if _tensorflow.is_tracing_for_xla():
+        rewrite = _traces.rewrite(loop, options | {"target": "xla"}, is_map=True)
+        # Who wants no loop at all may still try XLA on sizes that depend on the data.
+        if not (strict and rewrite.causes):
+            return rewrite
+    return _traces.rewrite(loop, options, is_map=True)
+
+
 def _tell(causes: list[_causes.Cause], news: list[_causes.Cause], strict: bool) -> None:
     if causes and strict:
         raise ValueError(f"This would stay in a loop:\n{_causes.describe(causes)}")
@@ -204,7 +213,7 @@ def map_rows(
     else:
         with _tensorflow.unrecorded():
             loop = _tensorflow.trace(all_rows, *specs)
-        rewrite = _traces.rewrite(loop, options, is_map=True)
+        rewrite = _rewrite(loop, options, strict)
         _map_cache.keep(key, body, loop, rewrite)
         _tell(rewrite.causes, rewrite.new_causes if warn else [], strict)
         outputs, _ = _tensorflow.call(rewrite.concrete, tensors + loop.captured_inputs)

@@ -6,6 +6,7 @@ filegroup(
     visibility = [
         "//tests/compiler:__pkg__",
         "//tests/graph:__pkg__",
+        "//tests/targets:__pkg__",
     ],
 )
 

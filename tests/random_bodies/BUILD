@@ -26,3 +26,9 @@ python_program(
         "//tests/support:python",
     ],
 )
+
+filegroup(
+    name = "python",
+    srcs = glob(["*.py"]),
+    visibility = ["//tests/targets:__pkg__"],
+)

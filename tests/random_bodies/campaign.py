@@ -81,7 +81,9 @@ def run_all(judge, args):
     shares = [seeds[i:][:BODIES_FOR_A_PROCESS] for i in range(0, len(seeds), BODIES_FOR_A_PROCESS)]
     counts = collections.Counter()
     with concurrent.futures.ProcessPoolExecutor(args.jobs) as pool:
-        for share, found in zip(shares, pool.map(functools.partial(run, judge), shares), strict=True):
+        for share, found in zip(
+            shares, pool.map(functools.partial(run, judge), shares), strict=True
+        ):
             counts += found
             print(f"up to seed {share[-1]}: {dict(sorted(counts.items()))}", flush=True)
     return 1 if counts["FAILED"] else 0

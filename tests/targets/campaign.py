@@ -14,8 +14,6 @@ def main():
     parser.add_argument("--cases", action="store_true", help="numbers of cases, and not seeds")
     campaign.add_arguments(parser, first=0)
     args = parser.parse_args()
-    if args.cases:
-        args.count = min(args.count, len(subjects.converter_cases()) - args.first)
     compare = subjects.compare_case if args.cases else subjects.compare_body
     return campaign.run_all(functools.partial(compare, args.target), args)
 

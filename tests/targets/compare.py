@@ -34,9 +34,7 @@ def off_the_gpu(graph_def):
         if not (op := op_def_registry.get(node.op)):
             continue
         types = {
-            a.name: (node.attr[a.name] if a.name in node.attr else a.default_value).type
-            for a in op.attr
-            if a.type == "type"
+            a.name: node.attr.get(a.name, a.default_value).type for a in op.attr if a.type == "type"
         }
         dtypes = {*types.values(), *(arg.type for arg in [*op.input_arg, *op.output_arg])}
         names = {attr: kernel.names_of([dtype]) for attr, dtype in types.items()}
@@ -54,6 +52,10 @@ def _same(actual, expected, where):
             got = np.vectorize(tf.compat.as_bytes, otypes=[object])(got)
             want = np.asarray(want, object)
         running.assert_same(got, want, where)
+
+
+def _rows(batch):
+    return min(len(x) for x in batch if np.ndim(x))
 
 
 class Rewrite:
@@ -76,7 +78,7 @@ class Rewrite:
         return cls(target, graph, inputs, outputs, flags)
 
     def export(self, graph_def):
-        function = exporters.as_function(running.renamed(graph_def), *self._names)
+        function = exporters.as_function(graph_def, *self._names)
         return exporters.EXPORTERS[self.target](function)
 
     def _in_tensorflow(self, graph_def, batches):
@@ -99,7 +101,7 @@ class Rewrite:
             return None
         exported = self.export(self.rewritten)
         for batch, truth in zip(batches, truths, strict=True):
-            _same(exported.run(*batch), truth, f"{self.target}, {len(batch[0])} rows")
+            _same(exported.run(*batch), truth, f"{self.target}, {_rows(batch)} rows")
         return exported
 
     def _outcomes(self, graph_def, batches):
@@ -116,10 +118,13 @@ class Rewrite:
         return outcomes
 
     def compare(self, batches, on_step=lambda step: None):
-        """Like `check`, but the target may fail on the original too. Says what kind of case it is."""
+        """Like `check`, but the target may fail on the original too. Gives the kind of case."""
         if self.rewritten == self.original:
             return "the loop stays"
         truths = self._check_in_tensorflow(batches)
+        if self.target == "tflite" and _rows(batches[-1]) == 0:
+            # Some of its kernels reject an empty batch.
+            batches, truths = batches[:-1], truths[:-1]
         kind = "partly hoisted" if re.search("left (in|as)", self.summary) else "fully hoisted"
         if self.target == "gpu":
             return kind
@@ -140,7 +145,7 @@ class Rewrite:
             elif isinstance(after, Exception):
                 raise after
             else:
-                _same(after, truth, f"{self.target}, {len(batch[0])} rows")
+                _same(after, truth, f"{self.target}, {_rows(batch)} rows")
         return kind
 
 

@@ -45,6 +45,8 @@ def converter_cases():
 
 @tf.autograph.experimental.do_not_convert
 def compare_case(target, number, on_step=lambda step: None):
+    if number >= len(converter_cases()):
+        return []
     case = dataclasses.replace(converter_cases()[number], form="map_fn")
     variants = [v for v in differential.variants_of(case) if v.shapes == "batch"]
     if not variants:

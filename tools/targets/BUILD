@@ -1,7 +1,11 @@
 load("//tools/build_defs:python.bzl", "python_program")
 
-exports_files(
-    ["exporters.py"],
+filegroup(
+    name = "python",
+    srcs = glob(
+        ["*.py"],
+        exclude = ["generate.py"],
+    ),
     visibility = [
         "//benchmarks:__pkg__",
         "//tests:__subpackages__",
@@ -11,8 +15,5 @@ exports_files(
 python_program(
     name = "generate",
     src = "generate.py",
-    data = glob(
-        ["*.py"],
-        exclude = ["generate.py"],
-    ),
+    data = [":python"],
 )

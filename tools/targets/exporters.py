@@ -1,8 +1,9 @@
 """Hands a graph to XLA, TensorFlow Lite or ONNX Runtime, as their users do."""
 
-import copy
 import dataclasses
 import logging
+import pathlib
+import tempfile
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 import onnxruntime
 import tensorflow as tf
 import tf2onnx
+from tensorflow.core.protobuf import saved_model_pb2
 
 OPSET = 17
 
@@ -39,10 +41,11 @@ def as_function(graph_def: Any, inputs: Sequence[str], outputs: Sequence[str]) -
         tf.TensorSpec(nodes[name]["shape"].shape, nodes[name]["dtype"].type, f"x{i:02}")
         for i, name in enumerate(inputs)
     ]
-    imported = tf.compat.v1.wrap_function(
-        lambda: tf.import_graph_def(copy.deepcopy(graph_def), name=""), []
-    )
-    pruned = imported.prune(list(inputs), list(outputs))
+    model = saved_model_pb2.SavedModel()
+    model.meta_graphs.add(graph_def=graph_def).meta_info_def.tags.append("serve")
+    with tempfile.TemporaryDirectory() as folder:
+        pathlib.Path(folder, "saved_model.pb").write_bytes(model.SerializeToString())
+        pruned = tf.saved_model.load(folder).prune(list(inputs), list(outputs))
     return tf.function(lambda *xs: pruned(*xs), specs, autograph=False)
 
 

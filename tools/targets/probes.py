@@ -12,7 +12,7 @@ from tensorflow.python.framework import op_def_registry
 
 from tools.targets import exporters
 from tools.targets.kernel import Kernel, names_of
-from tools.targets.samples import SAMPLES, Inputs
+from tools.targets.samples import ROWS, SAMPLES, Inputs
 
 _DTYPES = ["float32", "int32", "int64", "bool", "float64", "float16", "uint8", "string"]
 _EXPORT: dict[str, Callable[[Any], exporters.Exported]] = {
@@ -30,7 +30,7 @@ class Probe:
     # The argument that is fed, where the sample has a constant.
     fed: int | None = None
     has_wide_indices: bool = False
-    is_empty: bool = False
+    rows: int = ROWS
 
 
 @dataclasses.dataclass
@@ -98,7 +98,7 @@ def _run(target: str, op: str, probe: Probe) -> Finding | None:
     nodes = [y.op.inputs[0].op for y in outputs]
     names = [x.name for x, _, _ in inputs.feeds], [y.name for y in outputs]
     function = exporters.as_function(graph.as_graph_def(), *names)
-    arrays = [x[:0] if probe.is_empty and has_rows else x for _, x, has_rows in inputs.feeds]
+    arrays = [x[: probe.rows] if has_rows else x for _, x, has_rows in inputs.feeds]
     expected = function(*arrays)
     if not all(map(_agree, _EXPORT[target](function).run(*arrays), expected)):
         return None
@@ -118,7 +118,7 @@ def _run(target: str, op: str, probe: Probe) -> Finding | None:
     )
 
 
-def _describe(op: str, run: Callable[[Probe], Finding | None]) -> Kernel | None:
+def _describe(target: str, op: str, run: Callable[[Probe], Finding | None]) -> Kernel | None:
     ranks = SAMPLES[op].ranks
     for unknown in ("kRows", "kNone"):
         probes = [Probe(dtype, ranks[0], unknown) for dtype in _DTYPES]
@@ -131,6 +131,8 @@ def _describe(op: str, run: Callable[[Probe], Finding | None]) -> Kernel | None:
     def varied(**changes: Any) -> Finding | None:
         return run(dataclasses.replace(passed[0], **changes))
 
+    if unknown != "kNone" and not varied(rows=1):
+        return None
     findings = [f for f in [*map(run, passed), varied(has_wide_indices=True)] if f]
     types = {a: frozenset().union(*(f.types[a] for f in findings)) for a in findings[0].types}
     limits = {"max_rank": str(next(f.rank for r in reversed(ranks) if (f := varied(rank=r))))}
@@ -138,7 +140,8 @@ def _describe(op: str, run: Callable[[Probe], Finding | None]) -> Kernel | None:
         limits["unknown_sizes"] = unknown
     if constants := [i for i in sorted(findings[0].constants) if not varied(fed=i)]:
         limits["constant_inputs"] = bin(sum(1 << i for i in constants))
-    if unknown == "kNone" or not varied(is_empty=True):
+    # TensorFlow Lite prepares both branches of an If, so no guard would help it.
+    if target != "tflite" and not (varied(rows=0) and unknown != "kNone"):
         limits["needs_rows"] = "true"
     return Kernel(op, types, limits)
 
@@ -154,7 +157,7 @@ def _work(target: str, op: str, known: dict[Probe, Finding | None], pipe: Any) -
             pipe.send((probe, known[probe]))
         return known[probe]
 
-    pipe.send((None, _describe(op, run)))
+    pipe.send((None, _describe(target, op, run)))
 
 
 def kernel_of(target: str, op: str) -> Kernel | None:

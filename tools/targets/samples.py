@@ -293,7 +293,7 @@ SAMPLES: dict[str, Sample] = {
     **_of_rank(
         4,
         "CropAndResize",
-        lambda op, p: op(p.x, p.fed(np.float32([[0, 0, 1, 0.5]] * ROWS)), p.ints(ROWS), [2, 2]),
+        lambda op, p: op(p.x, p.fed(np.float32([[0, 0, 1, 0.5]] * ROWS)), p.ints(1), [2, 2]),
     ),
     # These stay in their loop, which may then have work hoisted around it.
     **_of_rank(1, "Unique", lambda op, p: list(op(p.x))),

@@ -97,7 +97,7 @@ Values RedoByRow(Builder& b, Value is_needed, const Values& results,
   }
   const auto count = std::ssize(results);
   const auto redo = [&](Builder& outer, const Values& values) {
-    Graph body(b.graph().name);
+    Graph body(outer.graph().name + "_row");
     for (const Value value : values)
       body.AddParameter("", {value.dtype(), value.shape().Row()});
     Builder inner(b.module(), body, b.scope());

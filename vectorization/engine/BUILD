@@ -7,6 +7,7 @@ hoist_room(
         "//optimizer/passes/datasets:__pkg__",
         "//optimizer/passes/hoisting:__pkg__",
         "//vectorization/maps:__pkg__",
+        "//vectorization/recurrences:__pkg__",
     ],
     deps = [
         "//graph/analysis",

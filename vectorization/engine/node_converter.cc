@@ -11,7 +11,6 @@
 #include "hoist/graph/ir/type_lattice.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/ops/custom_gradient.h"
-#include "hoist/graph/ops/traits.h"
 #include "hoist/graph/rewrite/transaction.h"
 #include "hoist/vectorization/reasons/reasons.h"
 
@@ -126,9 +125,9 @@ absl::StatusOr<Converted> RunConverters(const Engine& engine, Graph& graph,
     if (IsIrregularTensor(site, i))
       return ConvertIrregular(engine, graph, site, site.node.inputs[i]);
   }
-  // Batching keeps an idiom of pointwise ops as it is, and masking does not.
+  // Batching keeps a GELU as an exporter knows it, and masking does not.
   Module& module = engine.module();
-  const bool keeps_idiom = !site.live && TraitsOf(site.node).is_pointwise() &&
+  const bool keeps_idiom = !site.live && site.node.IsOneOf({"Erf", "Erfc"}) &&
                            IsPartOfIdiom(module.target(), site.node);
   const Module::Retarget unchecked(
       module, keeps_idiom ? Target::Stock() : module.target());

@@ -8,6 +8,7 @@ hoist_room(
         "//optimizer/passes/cleanup:__pkg__",
         "//optimizer/passes/datasets:__pkg__",
         "//optimizer/passes/hoisting:__pkg__",
+        "//vectorization/recurrences:__pkg__",
     ],
     deps = [
         "//graph/analysis",

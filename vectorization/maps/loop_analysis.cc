@@ -70,25 +70,14 @@ absl::Status FindLimits(Module& module, MapLoop& map) {
   Graph& condition = map.limits;
   if (condition.results.size() != 1 || !EffectsOf(module, condition).is_pure())
     return unknown;
-  std::vector<Value> terms = std::exchange(condition.results, {});
-  absl::flat_hash_set<Value> seen;
-  while (!terms.empty()) {
-    const Value term = SkipIdentities(terms.back());
-    terms.pop_back();
-    const Node& node = *term.node();
-    if (!seen.insert(term).second ||
-        (term.rank() == 0 && term.type().Int() == 1))
-      continue;
+  for (const Node* term : TermsOf(std::exchange(condition.results, {})[0])) {
+    const Node& node = *term;
     const int counter = node.Is("Less") ? 0 : 1;
-    if (node.Is("LogicalAnd") || node.Is("Squeeze")) {
-      terms.insert(terms.end(), node.inputs.begin(), node.inputs.end());
-    } else if ((node.Is("Less") || node.Is("Greater")) &&
-               Counts(map, node.inputs[counter]) &&
-               node.inputs[1 - counter].rank() <= 0) {
-      condition.results.push_back(node.inputs[1 - counter]);
-    } else {
+    if ((!node.Is("Less") && !node.Is("Greater")) ||
+        !Counts(map, node.inputs[counter]) ||
+        node.inputs[1 - counter].rank() > 0)
       return unknown;
-    }
+    condition.results.push_back(node.inputs[1 - counter]);
   }
   condition.control_outputs.clear();
   std::vector<Node*> limits;
@@ -101,24 +90,11 @@ absl::Status FindLimits(Module& module, MapLoop& map) {
   return limits.empty() ? unknown : absl::OkStatus();
 }
 
-absl::StatusOr<MapLoop> Open(Module& module, Node& loop) {
-  if (!HasKnownArity(loop) || !HasAllInputs(loop))
-    return absl::UnimplementedError("the number of its inputs is not known");
-  MapLoop map{.inputs = {loop.inputs.begin(), loop.inputs.end()},
-              .counted_by = &loop};
-  HOIST_ASSIGN_OR_RETURN(map.body, Flattened(module, loop, "body"));
-  HOIST_ASSIGN_OR_RETURN(map.limits, Flattened(module, loop, "cond"));
-  if (DTypesOf(map.body.results) != DTypesOf(loop.inputs))
-    return absl::InvalidArgumentError("its body does not return its carries");
-  GuessRoles(loop, map);
-  return map;
-}
-
 absl::StatusOr<MapLoop> Analyze(Module& module, const Graph& graph, Node& loop,
                                 int depth) {
   if (depth == kLongestChainOfLoops)
     return absl::UnimplementedError("too many loops hand on lists to it");
-  HOIST_ASSIGN_OR_RETURN(MapLoop map, Open(module, loop));
+  HOIST_ASSIGN_OR_RETURN(MapLoop map, OpenLoop(module, loop));
   const absl::Status has_limits = FindLimits(module, map);
   if (has_limits.ok()) {
     HOIST_RETURN_IF_ERROR(
@@ -132,6 +108,39 @@ absl::StatusOr<MapLoop> Analyze(Module& module, const Graph& graph, Node& loop,
 }
 
 }  // namespace
+
+absl::StatusOr<MapLoop> OpenLoop(Module& module, Node& loop) {
+  if (!HasKnownArity(loop) || !HasAllInputs(loop))
+    return absl::UnimplementedError("the number of its inputs is not known");
+  MapLoop map{.inputs = {loop.inputs.begin(), loop.inputs.end()},
+              .counted_by = &loop};
+  HOIST_ASSIGN_OR_RETURN(map.body, Flattened(module, loop, "body"));
+  HOIST_ASSIGN_OR_RETURN(map.limits, Flattened(module, loop, "cond"));
+  if (DTypesOf(map.body.results) != DTypesOf(loop.inputs))
+    return absl::InvalidArgumentError("its body does not return its carries");
+  GuessRoles(loop, map);
+  return map;
+}
+
+std::vector<const Node*> TermsOf(Value condition) {
+  std::vector<Value> pending = {condition};
+  std::vector<const Node*> terms;
+  absl::flat_hash_set<Value> seen;
+  while (!pending.empty()) {
+    const Value term = SkipIdentities(pending.back());
+    pending.pop_back();
+    const Node& node = *term.node();
+    if (!seen.insert(term).second ||
+        (term.rank() == 0 && term.type().Int() == 1))
+      continue;
+    if (node.Is("LogicalAnd") || node.Is("Squeeze")) {
+      pending.insert(pending.end(), node.inputs.begin(), node.inputs.end());
+    } else {
+      terms.push_back(&node);
+    }
+  }
+  return terms;
+}
 
 absl::StatusOr<MapLoop> AnalyzeLoop(Module& module, const Graph& graph,
                                     Node& loop) {

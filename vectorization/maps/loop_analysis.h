@@ -12,6 +12,13 @@
 
 namespace hoist {
 
+// Any While, with its counters and invariants found, and its whole condition
+// for its limits.
+absl::StatusOr<MapLoop> OpenLoop(Module& module, Node& loop);
+
+// The nodes that must all be true for `condition` to be.
+std::vector<const Node*> TermsOf(Value condition);
+
 // `loop` of `graph` must have its types. An error says why it is no map.
 absl::StatusOr<MapLoop> AnalyzeLoop(Module& module, const Graph& graph,
                                     Node& loop);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
+#include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -151,15 +152,18 @@ std::vector<Value> RunMapBody(Builder& b, const BatchedFunction& body,
     }
     return empty;
   };
+  // TensorFlow Lite lowers lists in the order of the functions' names, and
+  // needs a branch to come before the loops in it.
+  const std::string name = body.graph.name + "_any_rows";
   // XLA compiles both branches of an If, and goes wrong if their shapes differ.
   // Of a Case it compiles only the one that is taken.
   const Value has_rows = b.Op("Greater", {rows, 0});
   Values results =
       std::ranges::all_of(shapes, &Shape::IsFullyKnown) &&
               target.compiled != Target::Compiled::kAlways
-          ? BuildIf(b, body.graph.name, has_rows, all, some_rows, no_rows)
-          : BuildCase(b, body.graph.name, b.Cast(has_rows, DType::kInt32), all,
-                      2, [&](int branch, Builder& inner, const Values& values) {
+          ? BuildIf(b, name, has_rows, all, some_rows, no_rows)
+          : BuildCase(b, name, b.Cast(has_rows, DType::kInt32), all, 2,
+                      [&](int branch, Builder& inner, const Values& values) {
                         return branch == 0 ? no_rows(inner, values)
                                            : some_rows(inner, values);
                       });

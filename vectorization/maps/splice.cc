@@ -129,13 +129,28 @@ Value Splice::Input(Value value) {
   return input;
 }
 
-absl::Status Splice::Replace(const std::vector<Value>& outputs) {
-  HOIST_RETURN_IF_ERROR(b_.status());
+void Splice::GateSources() {
   for (Node* node : b_.added()) {
     if (gate_ != nullptr && node != gate_ && node->inputs.empty() &&
         (in_frames_ || !node->Is("Const")))
       node->control_inputs.push_back(gate_);
   }
+}
+
+absl::Status Splice::Precede(Node model) {
+  HOIST_RETURN_IF_ERROR(b_.status());
+  GateSources();
+  for (Node* node : b_.added()) {
+    if (node->device.empty()) node->device = loop_.device;
+  }
+  model.control_inputs = controls_;
+  loop_.types = model.types;
+  return b_.Become(model);
+}
+
+absl::Status Splice::Replace(const std::vector<Value>& outputs) {
+  HOIST_RETURN_IF_ERROR(b_.status());
+  GateSources();
   if (gate_ != nullptr) controls_.push_back(gate_);
   loop_.control_inputs.clear();
   return b_.Forward(outputs, controls_);

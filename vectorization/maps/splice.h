@@ -35,7 +35,12 @@ class Splice {
   // Turns the loop's node into one that forwards `outputs`.
   absl::Status Replace(const std::vector<Value>& outputs);
 
+  // Or else: the loop stays, after the new nodes, and does what `model` does.
+  absl::Status Precede(Node model);
+
  private:
+  void GateSources();
+
   Rewriter b_;
   Node& loop_;
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "hoist/graph/ir/type_lattice.h"
+#include "hoist/graph/module/module.h"
 #include "hoist/vectorization/values/batch.h"
 
 namespace hoist {
@@ -29,6 +30,15 @@ Lifted TileList(Batch& batch, Value list, const TensorType& from,
   if (held == nullptr)
     return batch.Fail(Form::kBatched,
                       "it handles a list whose items are not known");
+  // An exporter has no ops that look at a list.
+  const Node& start = *SkipIdentities(list).node();
+  if (b.module().target().is_exporter() && start.Is("TensorListReserve") &&
+      !IsHandle(item.dtype)) {
+    return Batched{
+        b.Op("TensorListReserve",
+             {b.Vector({batch.rows(), batch.RowShape(item)}), start.inputs[1]},
+             {{"element_dtype", item.dtype}})};
+  }
   const Value declared =
       b.Op("TensorListElementShape", {list}, {{"shape_type", DType::kInt32}});
   if (held->blank) {

@@ -208,7 +208,8 @@ absl::StatusOr<Values> Tighten(Builder& b, const Node& node,
     HOIST_ASSIGN_OR_RETURN(*copy, Specialize(module, *function, node.types));
     copy->Prune();
   }
-  if (EffectsOf(module, loop.cond).is_pure())
+  // That puts the loop into an If, out of which an exporter gets no list.
+  if (EffectsOf(module, loop.cond).is_pure() && !module.target().is_exporter())
     HOIST_RETURN_IF_ERROR(ExtractInvariants(module, loop));
   loop.kept = NeededCarries(loop, used);
   if (loop.kept.empty() || loop.kept.front() < kFirstCarry ||

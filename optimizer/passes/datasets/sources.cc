@@ -87,10 +87,8 @@ std::optional<Stream> WindowsAsGathers(Builder& b, const Node& stage) {
 std::optional<Slices> Slices::Of(Builder& b, Stream& stream, int64_t size,
                                  bool drops_remainder) {
   const Node& source = *stream.source.node();
-  // Without a function of its own, it also has to pay for a map.
-  constexpr int kStagesInMap = 8;
-  if (size >= kLargestNumber || !b.module().costs().SlicesSource(
-                                    stream.apply ? size : size / kStagesInMap))
+  if (size >= kLargestNumber ||
+      !b.module().costs().SlicesSource(size, /*needs_map=*/!stream.apply))
     return std::nullopt;
   Slices slices{.step = 1};
   Value start = b.Constant(0, DType::kInt64);

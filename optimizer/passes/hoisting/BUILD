@@ -22,5 +22,6 @@ hoist_room(
         "//vectorization/engine",
         "//vectorization/maps",
         "//vectorization/reasons",
+        "//vectorization/recurrences",
     ],
 )

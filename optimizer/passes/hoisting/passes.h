@@ -11,6 +11,7 @@ namespace hoist {
 absl::StatusOr<bool> AddBatchedFunctions(PassContext& context);
 absl::StatusOr<bool> RaiseLoops(PassContext& context);
 absl::StatusOr<bool> Vectorize(PassContext& context);
+absl::StatusOr<bool> HoistOutOfRecurrences(PassContext& context);
 
 }  // namespace hoist
 

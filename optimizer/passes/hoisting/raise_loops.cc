@@ -11,6 +11,7 @@
 #include "hoist/graph/ir/uses.h"
 #include "hoist/graph/module/forwarding.h"
 #include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/rewrite/function_builder.h"
 #include "hoist/graph/rewrite/transaction.h"
 #include "hoist/graph/v1/frames.h"
 #include "hoist/graph/v1/raise.h"
@@ -18,6 +19,7 @@
 #include "hoist/optimizer/passes/hoisting/passes.h"
 #include "hoist/vectorization/maps/loop_analysis.h"
 #include "hoist/vectorization/reasons/reasons.h"
+#include "hoist/vectorization/recurrences/recurrence.h"
 
 namespace hoist {
 namespace {
@@ -33,7 +35,8 @@ int OutermostFrame(const Frames& frames, Region region) {
   return frame;
 }
 
-// A loop is worth raising if it is a map, or has one inside.
+// A loop is worth raising if it is a map, has one inside, or has work to hoist
+// all the same.
 absl::Status TryToRaise(PassContext& context, Graph& graph,
                         const Frames& frames, int frame,
                         const std::vector<Node*>& members) {
@@ -54,7 +57,11 @@ absl::Status TryToRaise(PassContext& context, Graph& graph,
     is_map = AnalyzeLoop(context.module, graph, *loop).status();
     if (is_map.ok()) break;
   }
-  HOIST_RETURN_IF_ERROR(is_map);
+  if (!is_map.ok()) {
+    Node& outermost = *raised.whiles.back();
+    Disown(outermost);
+    if (!Recurrence::Of(context.module, outermost)) return is_map;
+  }
   for (const auto& [exit, value] : raised.exits) {
     exit->control_inputs.clear();
     exit->attrs.Erase("_class");
