@@ -17,7 +17,9 @@ Serve = Callable[[Any], Any]
 def saved_models(folder: str) -> list[Serve]:
     detector.save(f"{folder}/before")
     tool.run(f"--input={folder}/before", f"--output={folder}/after", check=True)
-    return [tf.saved_model.load(f"{folder}/{name}").serve for name in ("before", "after")]
+    models = [tf.saved_model.load(f"{folder}/{name}") for name in ("before", "after")]
+    # A function does not keep its model alive.
+    return [functools.partial(lambda model, x: model.serve(x), model) for model in models]
 
 
 def frozen_graphs() -> list[Serve]:

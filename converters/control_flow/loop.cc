@@ -135,6 +135,13 @@ absl::Status ConvertWhile(Lifting& c) {
   request.masked = request.may_be_all_idle = false;
   // The outputs describe the carries of every iteration.
   request.types.assign(c.node().types.begin(), c.node().types.end());
+  // An exporter could not widen a list inside the loop, even on trial.
+  for (int i = 0; i < c.num_inputs() && c.module().target().is_exporter();
+       ++i) {
+    const HandleType* list = ListOf(c.InputType(i));
+    if (list != nullptr && list->blank)
+      request.forms[i] = std::max(request.forms[i], Form::kBatched);
+  }
   HOIST_ASSIGN_OR_RETURN(const Loop loop, Loop::Analyze(c, request));
   if (loop.has_own_trips()) {
     HOIST_RETURN_IF_ERROR(RunByRow(c, loop, request));

@@ -20,6 +20,10 @@ constexpr char kLower[] = "_lower_using_switch_merge";
 // rows. It needs that of every size.
 constexpr char kPassConstants[] = "_xla_propagate_compile_time_consts";
 
+bool MayLower(const Builder& b) {
+  return b.module().target().compiled != Target::Compiled::kAlways;
+}
+
 std::string OpFor(Builder& b, const std::string& op,
                   const std::vector<FunctionRef>& functions) {
   const bool stateful =
@@ -55,21 +59,48 @@ Values BuildBranching(Builder& b, const std::string& op, const Values& inputs,
   }
   attrs.Set("Tout", DTypesOf(first));
   attrs.Set("output_shapes", shapes);
-  attrs.Set(kLower, true);
+  attrs.Set(kLower, MayLower(b));
   attrs.Set(kPassConstants, true);
   return b.Op(OpFor(b, op, branches), inputs, std::move(attrs)).outputs();
 }
 
+Value Restate(Builder& b, Value x) {
+  return b.module().target().forgets_shapes && x.rank() >= 0 &&
+                 !IsHandle(x.dtype())
+             ? b.Op("EnsureShape", {x}, {{"shape", x.shape()}})
+             : x;
+}
+
+// Runs `body` on parameters whose shapes the target knows. One that it only
+// hands on stays as it came.
+Values WithShapes(Builder& b, const Values& parameters, BodyBuilder body) {
+  Values restated = parameters;
+  for (Value& x : restated) x = Restate(b, x);
+  Values results = body(b, restated);
+  for (int i = 0; i < parameters.size(); ++i)
+    std::ranges::replace(results, restated[i], parameters[i]);
+  return results;
+}
+
+// tf2onnx also fails on a branch that gives one tensor twice. Chains of
+// different lengths keep any pass from making one of two results.
+Values KeptApart(Builder& b, Values results) {
+  if (!b.module().target().forgets_shapes) return results;
+  for (int i = 0; i < results.size(); ++i) {
+    for (int j = 0; j < i; ++j) {
+      if (results[j].dtype() == results[i].dtype() &&
+          results[j].shape().IsCompatibleWith(results[i].shape()))
+        results[i] = Restate(b, results[i]);
+    }
+  }
+  return results;
+}
+
 FunctionRef BuildBranch(Builder& b, const std::string& name,
                         const Values& arguments, BodyBuilder body) {
-  const bool restates = b.module().target().forgets_shapes;
   return BuildFunction(
-      b, name, TypesOf(arguments), [&](Builder& inner, Values values) {
-        for (Value& x : values) {
-          if (restates && x.rank() >= 0 && !IsHandle(x.dtype()))
-            x = inner.Op("EnsureShape", {x}, {{"shape", x.shape()}});
-        }
-        return body(inner, values);
+      b, name, TypesOf(arguments), [&](Builder& inner, const Values& values) {
+        return KeptApart(inner, WithShapes(inner, values, body));
       });
 }
 
@@ -165,7 +196,7 @@ Values BuildWhile(Builder& b, const std::string& name, const Values& initial,
       });
   const FunctionRef body_function = BuildFunction(
       b, name + "_body", carries, [&](Builder& inner, const Values& values) {
-        const Values own = body(inner, Drop(kHidden, values));
+        const Values own = WithShapes(inner, Drop(kHidden, values), body);
         Values next = Prepend({inner.Add(values[0], 1), values[1]}, own);
         if (DTypesOf(next) != DTypesOf(values))
           inner.Fail(absl::InvalidArgumentError("its carries change type"));
@@ -178,7 +209,7 @@ Values BuildWhile(Builder& b, const std::string& name, const Values& initial,
                           {{"cond", cond_function},
                            {"body", body_function},
                            {"output_shapes", shapes},
-                           {kLower, true},
+                           {kLower, MayLower(b)},
                            {kPassConstants, true}});
   return Drop(kHidden, loop.outputs());
 }

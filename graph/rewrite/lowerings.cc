@@ -35,6 +35,12 @@ Value SelectByInfinity(Builder& b, const Node& node) {
   return b.Select(b.Op("IsInf", {inverse}), node.inputs[2], node.inputs[1]);
 }
 
+Value LowerInvert(Builder& b, const Node& node) {
+  const Value x = node.inputs[0];
+  return x.dtype() == DType::kInt32 || x.dtype() == DType::kInt64 ? b.Sub(-1, x)
+                                                                  : Value();
+}
+
 Value NegateComparison(Builder& b, const Node& node) {
   if (!IsInteger(node.inputs[0].dtype())) return {};
   return b.Op("LogicalNot",
@@ -104,8 +110,9 @@ Value InWiderType(Builder& b, const Node& node) {
 constexpr Pattern kLowerings[] = {
     {"Einsum", SpellOutEinsum},       {"FloorDiv", LowerFloorDivision},
     {"FloorMod", LowerFloorDivision}, {"Greater", NegateComparison},
-    {"Less", NegateComparison},       {"Select", LowerSelect},
-    {"SelectV2", SelectByInfinity},   {Pattern::kAnyOp, InWiderType},
+    {"Invert", LowerInvert},          {"Less", NegateComparison},
+    {"Select", LowerSelect},          {"SelectV2", SelectByInfinity},
+    {Pattern::kAnyOp, InWiderType},
 };
 
 }  // namespace

@@ -61,14 +61,18 @@ absl::StatusOr<Frames> Frames::Analyze(const Graph& graph) {
 
 Region Frames::RegionOf(Value value) const {
   const Node& node = *value.node();
-  if (IsSwitch(node) || IsKind(node, "Enter"))
+  if ((IsSwitch(node) || IsKind(node, "Enter")) && owners_.contains(&node))
     return {owners_.at(&node), value.index()};
   return RegionOf(&node);
 }
 
 absl::Status Frames::Place(Node& node) {
   Region& region = regions_[node.id];
-  if (IsKind(node, "Merge") && !IsLoopMerge(node)) {
+  // Branches outside of loops are left as they are, so they need not nest.
+  bool is_in_loop = false;
+  for (const Value input : node.inputs)
+    is_in_loop |= RegionOf(input).construct >= 0;
+  if (IsKind(node, "Merge") && !IsLoopMerge(node) && is_in_loop) {
     for (const Value input : node.inputs) {
       const Region branch = RegionOf(input);
       if (branch.construct < 0 || constructs_[branch.construct].is_frame() ||
@@ -91,7 +95,7 @@ absl::Status Frames::Place(Node& node) {
         Combine(region, IsKind(*control, "Enter") ? RegionOf(control->output(0))
                                                   : RegionOf(control)));
   }
-  if (IsSwitch(node)) {
+  if (IsSwitch(node) && region.construct >= 0) {
     if (node.num_inputs() != 2) return Tangled();
     owners_[&node] = Open(region, SkipIdentities(node.inputs[1]));
   } else if (IsKind(node, "Enter")) {

@@ -11,6 +11,7 @@
 #include "hoist/graph/analysis/effects.h"
 #include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ir/status_macros.h"
+#include "hoist/graph/ir/uses.h"
 #include "hoist/graph/module/validate.h"
 #include "hoist/graph/rewrite/builder.h"
 #include "hoist/graph/rewrite/function_builder.h"
@@ -95,7 +96,13 @@ class Raiser {
   // A While runs all of its effects, and a frame only those that a fetch needs.
   absl::Status CheckEffectsAlwaysRun(const Construct& frame) const {
     if (must_run_.empty()) return absl::OkStatus();
-    for (Node* exit : frame.exits) {
+    // The counter of a map has an Exit too, of which nothing is made.
+    const Uses uses(graph_, {});
+    std::vector<Node*> exits = frame.exits;
+    std::erase_if(exits, [&](Node* exit) {
+      return uses.Consumers(exit).empty() && !uses.IsExposed(exit->output(0));
+    });
+    for (Node* exit : exits.empty() ? frame.exits : exits) {
       const std::vector<bool> needed = graph_.Ancestors({exit});
       for (const Node* node : must_run_) {
         if (!needed[node->id])

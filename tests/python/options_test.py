@@ -65,7 +65,7 @@ def test_xla_gets_the_batched_function():
     assert function.get_concrete_function(X).function_def.attr["_XlaMustCompile"].b
 
 
-def test_xla_keeps_a_loop_whose_batched_form_it_might_not_take():
+def test_xla_gets_a_branch_in_a_form_that_it_takes():
     def chosen(x):
         table = tf.range(9.0)
         return tf.map_fn(
@@ -75,8 +75,17 @@ def test_xla_keeps_a_loop_whose_batched_form_it_might_not_take():
             x,
         )
 
-    with pytest.warns(hoist.LoopWarning, match="XLA"):
-        running.assert_same(hoist.function(chosen, jit_compile=True)(X), chosen(X))
+    function = hoist.function(chosen, jit_compile=True, strict=True)
+    running.assert_same(function(X), chosen(X))
+    assert loops_in(function) == 0
+
+
+def test_xla_gets_a_vectorized_map_in_such_a_form():
+    def pick(row):
+        return tf.cond(row[0] > 0, lambda: tf.range(9.0)[tf.cast(row[0], tf.int32)], lambda: row[1])
+
+    compiled = tf.function(lambda x: hoist.vectorized_map(pick, x), jit_compile=True)
+    running.assert_same(compiled(X), tf.map_fn(pick, tf.constant(X)))
 
 
 def test_a_map_in_an_inner_compiled_function_stays_batched():

@@ -28,7 +28,9 @@ def jpegs(count, sizes=((72, 96), (96, 72), (80, 80))):
         tf.image.resize(rng.uniform(0, 255, (6, 6, 3)), size, "bicubic")
         for size in itertools.islice(itertools.cycle(sizes), count)
     )
-    return np.array([tf.io.encode_jpeg(tf.saturate_cast(x, tf.uint8)).numpy() for x in images], object)
+    return np.array(
+        [tf.io.encode_jpeg(tf.saturate_cast(x, tf.uint8)).numpy() for x in images], object
+    )
 
 
 def network():

@@ -43,7 +43,11 @@ def attention(x):
 
 WITHOUT_LOOPS = {
     "guarded_lookup": (lambda x, n: tf.cond(n < 4, lambda: tf.gather(TABLE, n), lambda: x), X, N),
-    "padding_that_is_not_finite": (lambda x, n: tf.reduce_sum(tf.nn.softmax(x[:n]) * x[:n]), WILD, N),
+    "padding_that_is_not_finite": (
+        lambda x, n: tf.reduce_sum(tf.nn.softmax(x[:n]) * x[:n]),
+        WILD,
+        N,
+    ),
     "rotation": (lambda x, n: tf.concat([x[n:], x[:n]], 0), X, N),
     "window_of_a_long_row": (lambda x, n: tf.reduce_sum(x[n : n + 3]), numbers(5, 2000), N),
     "einsum": (attention, X),

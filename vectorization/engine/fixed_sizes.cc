@@ -27,6 +27,14 @@ bool KeepsSizes(const Node& node) {
   });
 }
 
+// Whether the input says only where items are taken from or put.
+bool HoldsPlaces(const Node& node, int input) {
+  if (node.Is("OneHot")) return input == 0;
+  return TraitsOf(node).index_vectors == input ||
+         (input == 1 && (node.op->name.starts_with("UnsortedSegment") ||
+                         node.Is("GatherV2")));
+}
+
 }  // namespace
 
 bool FixedSizes::DependsOnRows(Value value) const {
@@ -55,7 +63,8 @@ bool FixedSizes::TakesSizeFromRows(const Node& node) const {
     const DType dtype = node.inputs[i].dtype();
     const bool may_be_size =
         traits.Has(OpRole::kSelects) || (!IsInexact(dtype) && !IsHandle(dtype));
-    if (may_be_size && IsSensitive(node, i) && DependsOnRows(node.inputs[i]))
+    if (may_be_size && IsSensitive(node, i) && !HoldsPlaces(node, i) &&
+        DependsOnRows(node.inputs[i]))
       return true;
   }
   return false;

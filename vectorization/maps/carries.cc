@@ -8,12 +8,14 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/ir/type_lattice.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/builder.h"
+#include "hoist/graph/rewrite/reductions.h"
 #include "hoist/graph/rewrite/reshapes.h"
 #include "hoist/vectorization/reasons/reasons.h"
 
@@ -31,6 +33,69 @@ std::string_view ReductionFor(const Node& node) {
     if (node.Is(op) && !HasGradientOverride(node)) return reduction;
   }
   return "";
+}
+
+int ResultThatAccumulates(Module& module, const Graph& function, int parameter,
+                          std::string_view& op, int depth);
+
+// The output of a branching node that its input `own` is accumulated into.
+int OutputThatAccumulates(Module& module, const Node& node, int own,
+                          std::string_view& op, int depth) {
+  constexpr int kDeepest = 8;
+  if (own == 0 || depth == kDeepest) return -1;
+  std::optional<int> output;
+  for (const FunctionRef& callee : CalleesOf(node)) {
+    const Graph* function = module.Instantiate(callee).value_or(nullptr);
+    if (function == nullptr) return -1;
+    const absl::StatusOr<Graph> branch = SpecializeAndFlatten(
+        module, *function,
+        TypesOf(absl::MakeConstSpan(node.inputs).subspan(1)));
+    if (!branch.ok()) return -1;
+    const int result =
+        ResultThatAccumulates(module, *branch, own - 1, op, depth + 1);
+    if (output.value_or(result) != result) return -1;
+    output = result;
+  }
+  return output < node.num_outputs() ? output.value_or(-1) : -1;
+}
+
+// The same for any node, of which the inputs `own` hold what is accumulated.
+int OutputThatAccumulates(Module& module, const Node& node,
+                          const std::vector<int>& own, std::string_view& op,
+                          int depth) {
+  if (HasGradientOverride(node)) return -1;
+  if (node.IsOneOf({"Select", "SelectV2"}))
+    return own == std::vector{1, 2} ? 0 : -1;
+  if (own.size() != 1) return -1;
+  if (node.Is("Identity")) return 0;
+  if (KindOf(node) == NodeKind::kIf || KindOf(node) == NodeKind::kCase)
+    return OutputThatAccumulates(module, node, own[0], op, depth);
+  if (op.empty()) op = ReductionFor(node);
+  const bool is_ordered = node.IsOneOf({"Maximum", "Minimum", "Sub"});
+  return !op.empty() && op == ReductionFor(node) && (own[0] == 0 || !is_ordered)
+             ? 0
+             : -1;
+}
+
+// The one result that is `parameter`, combined by the reduction `op` with other
+// values or with none, as conditions decide. -1 if it has any other use.
+int ResultThatAccumulates(Module& module, const Graph& function, int parameter,
+                          std::string_view& op, int depth) {
+  absl::flat_hash_set<Value> held = {function.parameters[parameter]};
+  for (Node* node : function.nodes()) {
+    std::vector<int> own;
+    for (int i = 0; i < node->num_inputs(); ++i) {
+      if (held.contains(node->inputs[i])) own.push_back(i);
+    }
+    if (own.empty()) continue;
+    const int output = OutputThatAccumulates(module, *node, own, op, depth);
+    if (output < 0) return -1;
+    held.insert(node->output(output));
+  }
+  const auto is_held = [&](Value result) { return held.contains(result); };
+  if (std::ranges::count_if(function.results, is_held) != 1) return -1;
+  return static_cast<int>(std::ranges::find_if(function.results, is_held) -
+                          function.results.begin());
 }
 
 // Each method looks at the next value of the carry, and returns the item if
@@ -52,6 +117,9 @@ class ItemFinder {
     if (next_.Is("TensorScatterUpdate")) return Scattered();
     if (next_.Is("AddN") && next_.types[0].dtype == DType::kVariant)
       return AddedToList();
+    if (next_.IsOneOf({"Select", "SelectV2"}) ||
+        KindOf(next_) != NodeKind::kPlain)
+      return ReducedIf();
     return Reduced();
   }
 
@@ -133,6 +201,25 @@ class ItemFinder {
     carry_.last_wins = chooses && IsOwn(next_.inputs[1]);
     return carry_.op.empty() ? Value()
                              : Without(next_, chooses ? 1 : kLongestChain);
+  }
+
+  // The item is what the iteration would make of a carry that has no effect.
+  Value ReducedIf() {
+    const Graph& body = map_.body;
+    const Value own = body.parameters[index_];
+    const auto sizes = KnownValues(own.shape().dims());
+    carry_.role = Role::kReduce;
+    if (!own.shape().IsFullyKnown() ||
+        ResultThatAccumulates(b_.module(), body, index_, carry_.op, 0) !=
+            index_ ||
+        carry_.op.empty())
+      return {};
+    const Value neutral = b_.Op("Fill", {sizes.value_or(std::vector<int64_t>()),
+                                         Neutral(b_, carry_.op, own.dtype())});
+    if (!neutral) return {};
+    for (Node* node : body.nodes())
+      std::ranges::replace(node->inputs, own, neutral);
+    return body.results[index_];
   }
 
   // What `node` is when the carry is taken out of it.

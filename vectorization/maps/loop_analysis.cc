@@ -10,6 +10,7 @@
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/module/validate.h"
 #include "hoist/graph/ops/control_flow.h"
+#include "hoist/graph/rewrite/builder.h"
 #include "hoist/vectorization/maps/carries.h"
 #include "hoist/vectorization/maps/gradient_loops.h"
 
@@ -28,7 +29,8 @@ absl::StatusOr<Graph> Flattened(Module& module, const Node& loop,
   return SpecializeAndFlatten(module, *function, loop.types);
 }
 
-bool IsCounter(const Node& loop, const Graph& body, int carry) {
+// From any start.
+bool CountsUp(const Node& loop, const Graph& body, int carry) {
   const Node& next = *SkipIdentities(body.results[carry]).node();
   const auto adds_one = [&](int side) {
     return ParameterOf(next.inputs[side]) == carry &&
@@ -36,7 +38,6 @@ bool IsCounter(const Node& loop, const Graph& body, int carry) {
   };
   return IsInteger(loop.types[carry].dtype) &&
          loop.types[carry].shape.rank() == 0 &&
-         loop.inputs[carry].type().Int() == 0 &&
          (next.Is("AddV2") || next.Is("Add")) && (adds_one(0) || adds_one(1));
 }
 
@@ -51,7 +52,8 @@ void GuessRoles(const Node& loop, MapLoop& map) {
     Role& role = map.carries[i].role;
     if (ParameterOf(map.body.results[i]) == i || loop.types[i].Ints())
       role = Role::kInvariant;
-    if (IsCounter(loop, map.body, i)) role = Role::kCounter;
+    if (loop.inputs[i].type().Int() == 0 && CountsUp(loop, map.body, i))
+      role = Role::kCounter;
   }
 }
 
@@ -60,34 +62,74 @@ bool IndexesByCounter(const MapLoop& map, const Node& node) {
   if (!node.Is("StridedSlice") && !node.Is("GatherV2") &&
       !node.Is("TensorListGetItem") && !node.Is("TensorListSetItem"))
     return false;
-  const Node& index = *SkipIdentities(node.inputs[1]).node();
-  return Counts(map, index.Is("Pack") ? index.inputs[0] : node.inputs[1]);
+  Value index = SkipIdentities(node.inputs[1]);
+  if (index.node()->Is("Pack")) index = SkipIdentities(index.node()->inputs[0]);
+  while (index.node()->IsOneOf({"Add", "AddV2", "Cast", "Sub"}))
+    index = SkipIdentities(index.node()->inputs[0]);
+  return Counts(map, index);
 }
 
-absl::Status FindLimits(Module& module, MapLoop& map) {
+// Returns which carries count up. The body then takes one that does not start
+// at 0 for a sum of ones, and computes its value from the row.
+std::vector<bool> ShiftCounters(Module& module, const Node& loop,
+                                MapLoop& map) {
+  std::vector<bool> counts(loop.num_inputs());
+  const auto row =
+      std::ranges::find(map.carries, Role::kCounter, &Carry::role) -
+      map.carries.begin();
+  for (int i = 0; i < counts.size() && row < counts.size(); ++i) {
+    counts[i] =
+        map.carries[i].role != Role::kInvariant && CountsUp(loop, map.body, i);
+    if (!counts[i] || map.carries[i].role == Role::kCounter) continue;
+    Builder b(module, map.body, "counter");
+    const Value own = map.body.parameters[i];
+    const Value shifted = b.Add(b.Cast(map.body.parameters[row], own.dtype()),
+                                map.AddInvariant(loop.inputs[i]));
+    const Value next = b.Add(own, 1);
+    counts[i] = b.status().ok();
+    if (!counts[i]) continue;
+    for (Node* node : map.body.nodes()) {
+      if (node != next.node()) std::ranges::replace(node->inputs, own, shifted);
+    }
+    std::ranges::replace(map.body.results, own, shifted);
+    map.body.results[i] = next;
+  }
+  return counts;
+}
+
+absl::Status FindLimits(Module& module, const std::vector<bool>& counts,
+                        MapLoop& map) {
   absl::Status unknown = absl::UnimplementedError(
-      "its condition does not compare a counter from 0 with a fixed limit");
+      "its condition does not compare a counter with a fixed limit");
   Graph& condition = map.limits;
   if (condition.results.size() != 1 || !EffectsOf(module, condition).is_pure())
     return unknown;
+  Builder b(module, condition, "limit");
+  std::vector<Node*> bounds;
   for (const Node* term : TermsOf(std::exchange(condition.results, {})[0])) {
-    const Node& node = *term;
-    const int counter = node.Is("Less") ? 0 : 1;
-    if ((!node.Is("Less") && !node.Is("Greater")) ||
-        !Counts(map, node.inputs[counter]) ||
-        node.inputs[1 - counter].rank() > 0)
+    const int side = term->IsOneOf({"Less", "LessEqual"}) ? 0 : 1;
+    if (side == 1 && !term->IsOneOf({"Greater", "GreaterEqual"}))
       return unknown;
-    condition.results.push_back(node.inputs[1 - counter]);
+    const Value counter = term->inputs[side];
+    Value limit = term->inputs[1 - side];
+    if (ParameterOf(counter) < 0 || !counts[ParameterOf(counter)] ||
+        limit.rank() > 0)
+      return unknown;
+    bounds.push_back(limit.node());
+    if (term->op->name.ends_with("Equal"))
+      limit = b.Add(b.Cast(limit, DType::kInt64), 1);
+    if (!Counts(map, counter))
+      limit =
+          b.Sub(b.Cast(limit, DType::kInt64), b.Cast(counter, DType::kInt64));
+    condition.results.push_back(limit);
   }
+  HOIST_RETURN_IF_ERROR(b.status());
   condition.control_outputs.clear();
-  std::vector<Node*> limits;
-  limits.reserve(condition.results.size());
-  for (const Value limit : condition.results) limits.push_back(limit.node());
-  const std::vector<bool> needed = condition.Ancestors(limits);
+  const std::vector<bool> needed = condition.Ancestors(bounds);
   for (int i = 0; i < condition.parameters.size(); ++i) {
     if (needed[i] && map.carries[i].role != Role::kInvariant) return unknown;
   }
-  return limits.empty() ? unknown : absl::OkStatus();
+  return bounds.empty() ? unknown : absl::OkStatus();
 }
 
 absl::StatusOr<MapLoop> Analyze(Module& module, const Graph& graph, Node& loop,
@@ -95,7 +137,10 @@ absl::StatusOr<MapLoop> Analyze(Module& module, const Graph& graph, Node& loop,
   if (depth == kLongestChainOfLoops)
     return absl::UnimplementedError("too many loops hand on lists to it");
   HOIST_ASSIGN_OR_RETURN(MapLoop map, OpenLoop(module, loop));
-  const absl::Status has_limits = FindLimits(module, map);
+  const int nodes = map.body.size();
+  const std::vector<bool> counts = ShiftCounters(module, loop, map);
+  if (map.body.size() > nodes) HOIST_RETURN_IF_ERROR(map.Tidy(module));
+  const absl::Status has_limits = FindLimits(module, counts, map);
   if (has_limits.ok()) {
     HOIST_RETURN_IF_ERROR(
         ReplacePops(module, graph, loop, map, [&](Node& producer) {

@@ -45,6 +45,18 @@ Value IndexOfSlice(const Node& slice) {
   return takes_one_row ? begin.inputs[0] : Value();
 }
 
+// The tensor whose row i the node makes item i of a list, as TensorFlow 1 does
+// to unstack it; or null.
+Value TensorScatteredBy(const Node& node) {
+  if (!node.Is("TensorListScatterIntoExistingList") || node.is_named) return {};
+  const Node& places = *SkipIdentities(node.inputs[2]).node();
+  const bool is_in_order =
+      SkipIdentities(node.inputs[0]).node()->Is("TensorListReserve") &&
+      places.Is("Range") && places.inputs[0].type().Int() == 0 &&
+      places.inputs[2].type().Int() == 1;
+  return is_in_order ? node.inputs[1] : Value();
+}
+
 // A loop over variants has no batched form, but what it becomes has. It needs
 // no schedule, as the outer map will get one.
 void HoistInnerCompositeMaps(Engine& outer, Graph& body) {
@@ -209,7 +221,7 @@ class MapRewriter {
     if (list == nullptr || IsHandle(list->item.dtype) ||
         !list->item.shape.IsFullyKnown() ||
         list->item.dtype != node.types[0].dtype)
-      return {};
+      return TensorScatteredBy(start);
     return StackOf(carry, list->item);
   }
 

@@ -92,18 +92,20 @@ bool CountTrips(Module& module, Recurrence& recurrence) {
 }
 
 // Whether `value` is certain to have one shape in all iterations.
-bool KeepsShape(const Recurrence& recurrence, Value value) {
+bool KeepsShape(const Recurrence& recurrence,
+                const std::vector<Source>& sources, Value value) {
   const auto is_fixed = [&](Dim size) {
-    for (int i = 0; i < recurrence.steps.size() && !size.known(); ++i) {
-      const Node& start = *SkipIdentities(recurrence.loop.inputs[i]).node();
-      const Value input = start.Is("TensorListFromTensor")
-                              ? start.inputs[0]
-                              : recurrence.loop.inputs[i];
-      if (std::ranges::any_of(input.shape().dims(),
-                              [&](Dim own) { return own.SameAs(size); }))
-        return true;
-    }
-    return size.known();
+    const auto has_it = [&](const TensorType& type) {
+      return std::ranges::any_of(type.shape.dims(),
+                                 [&](Dim own) { return own.SameAs(size); });
+    };
+    return size.known() ||
+           std::ranges::any_of(
+               recurrence.loop.body.nodes(), [&](const Node* node) {
+                 return sources[node->id] == Source::kInvariants
+                            ? std::ranges::any_of(node->types, has_it)
+                            : has_it(recurrence.TensorReadBy(*node).type());
+               });
   };
   return value.shape().has_rank() &&
          std::ranges::all_of(value.shape().dims(), is_fixed);
@@ -139,15 +141,15 @@ void FindRowValues(Module& module, Recurrence& recurrence) {
   }
   for (const Value value : used) {
     if (sources[value.node()->id] == Source::kIteration &&
-        ByteSize(value.dtype()) > 0 && KeepsShape(recurrence, value) &&
+        ByteSize(value.dtype()) > 0 && KeepsShape(recurrence, sources, value) &&
         std::ranges::count(recurrence.row_values, value) == 0 &&
         IsWorthHoisting(module.costs(), body, sources, value))
       recurrence.row_values.push_back(value);
   }
 }
 
-// Its gradient's loop would not know of further carries.
-bool HasBeenDifferentiated(const Node& loop) {
+// TensorFlow's gradient needs those to be the last carries.
+bool HasHiddenOutputs(const Node& loop) {
   const AttrValue* own = loop.attrs.Find("_num_original_outputs");
   return own != nullptr && own->Get<int64_t>() != loop.num_outputs();
 }
@@ -156,8 +158,7 @@ bool HasBeenDifferentiated(const Node& loop) {
 
 std::optional<Recurrence> Recurrence::Of(Module& module, Node& node) {
   // Exporters look for the loops of recurrent layers as Keras writes them.
-  if (module.target().is_exporter() || IsBuilt(node) ||
-      HasBeenDifferentiated(node))
+  if (module.target().is_exporter() || IsBuilt(node) || HasHiddenOutputs(node))
     return std::nullopt;
   absl::StatusOr<MapLoop> loop = OpenLoop(module, node);
   if (!loop.ok() || EffectsOf(module, loop->body).writes ||

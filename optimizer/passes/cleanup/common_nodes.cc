@@ -62,6 +62,10 @@ absl::StatusOr<bool> MergeCommonNodes(PassContext& context) {
         context.module, graph, [&](Node& node, Replacements& replacements) {
           if (node.types.empty() || !EffectsOf(context.module, node).is_pure())
             return;
+          // tf2onnx needs a node of its own for each list that a loop fills.
+          if (node.Is("TensorListReserve") &&
+              context.module.target().is_exporter())
+            return;
           if (Node& first = known.FirstLike(node); &first != &node)
             replacements.Add(node, first, first.output(0).outputs());
         });

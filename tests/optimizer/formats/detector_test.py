@@ -28,11 +28,11 @@ def test_a_saved_model(tmp_path, batches):
     detector.save(str(before))
     tool.run(f"--input={before}", f"--output={after}", f"--report={report}", check=True)
     assert_only_decoding_stays(report.read_text())
-    original, rewritten = (tf.saved_model.load(str(x)).serve for x in (before, after))
+    original, rewritten = (tf.saved_model.load(str(x)) for x in (before, after))
     for jpegs in batches:
-        expected = original(jpegs)
+        expected = original.serve(jpegs)
         assert min(expected["count"]) > 0
-        for name, got in rewritten(jpegs).items():
+        for name, got in rewritten.serve(jpegs).items():
             running.assert_same(got, expected[name], name)
 
 

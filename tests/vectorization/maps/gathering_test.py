@@ -64,7 +64,39 @@ def filled_list_read_later(x):
     return over_rows(x, lambda i, s: s.write(i, s.read(i) * x[i]), items).gather([8, 0])
 
 
+@tf.autograph.to_graph
+def sum_and_count_if(x):
+    total, count = tf.ones([3]), 0
+    for row in x:
+        if row[0] > 0.5:
+            total += tf.sqrt(row[0]) * row
+            count += 1
+        elif row[1] > 0:
+            total -= row
+    return total / tf.cast(count + 1, tf.float32)
+
+
+@tf.autograph.to_graph
+def of_neighbours(x):
+    total = tf.zeros([3])
+    for i in tf.range(1, tf.shape(x)[0]):
+        total += x[i] * x[i - 1]
+    return total
+
+
+def up_to_the_last(x):
+    return tf.while_loop(
+        lambda i, _: i <= tf.shape(x)[0] - 1, lambda i, s: (i + 1, s + tf.sin(x[i])), (2, X[0])
+    )
+
+
 LOOPS = {
+    "sum_and_count_if": sum_and_count_if,
+    "largest_where": lambda x: over_rows(
+        x, lambda i, s: tf.where(x[i] < 0.5, tf.maximum(s, x[i]), s), tf.fill([3], -9.0)
+    ),
+    "from_the_second": of_neighbours,
+    "up_to_the_last": up_to_the_last,
     "sum": lambda x: over_rows(x, lambda i, s: s + tf.sin(x[i]), tf.ones([3])),
     "chain": lambda x: over_rows(x, lambda i, s: 2 + (x[i, 0] + s) - tf.norm(x[i]), 0.5),
     "difference": lambda x: over_rows(x, lambda i, s: s - x[i], tf.ones([2, 3])),

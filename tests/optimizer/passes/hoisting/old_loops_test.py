@@ -27,7 +27,31 @@ def rewrite(function):
     return original, rewritten, summary
 
 
+def switched(x):
+    return tf.raw_ops.Switch(data=x, pred=tf.size(x) > 0)[1]
+
+
+def merged(x):
+    """Two Switch nodes that have different predicates."""
+    other = tf.raw_ops.Switch(data=-x, pred=tf.size(x) == 0)[1]
+    return tf.raw_ops.Merge(inputs=[switched(x), other])[0]
+
+
+def checked(row):
+    with tf.control_dependencies([tf.debugging.assert_less(row, 99.0)]):
+        return row * 2
+
+
+def of_unknown_shape(x):
+    return v1.placeholder_with_default(x, None)
+
+
 MAPS = {
+    "after_a_lone_switch": lambda x: tf.map_fn(tf.sin, switched(x)),
+    "after_a_merge": lambda x: tf.map_fn(tf.sin, merged(x)),
+    "in_a_branch": lambda x: tf.cond(x[0, 0] < 99, lambda: tf.map_fn(tf.sin, x), lambda: x),
+    "with_an_assert": lambda x: tf.map_fn(checked, x),
+    "of_unknown_shape": lambda x: tf.map_fn(tf.sin, of_unknown_shape(x)),
     "plain": lambda x: tf.map_fn(lambda row: row / tf.norm(row), x),
     "branch": lambda x: tf.map_fn(lambda r: tf.cond(r[0] > 0, lambda: r * 2, lambda: -r), x),
     "two_inputs": lambda x: tf.map_fn(
@@ -49,6 +73,20 @@ def test_no_loop_remains(name):
         == tool.count_ops(rewritten, "TensorArrayV3", "TensorListGather")
         == 0
     ), summary
+
+
+def test_an_assert_still_fails():
+    _, rewritten, _ = rewrite(MAPS["with_an_assert"])
+    with pytest.raises(tf.errors.InvalidArgumentError):
+        running.evaluate(rewritten, X + 100)
+
+
+def test_a_map_in_another_loop():
+    def step(i, y):
+        return i + 1, tf.map_fn(lambda row: row / tf.norm(row) + 1, y)
+
+    _, rewritten, _ = rewrite(lambda x: tf.while_loop(lambda i, _: i < 3, step, (0, x))[1])
+    assert tool.count_loops(rewritten) == 1
 
 
 def test_a_recurrence_keeps_its_arrays():

@@ -47,6 +47,7 @@ HOISTED = {
     "scan": lambda x: tf.scan(step, x, START),
     "backwards": lambda x: tf.scan(step, x, START, reverse=True),
     "fold": lambda x: tf.foldl(step, x, START),
+    "with_its_gradient": lambda x: tf.gradients(tf.foldl(step, x, START), x),
     "python": tf.autograph.to_graph(python_loop),
     "from_the_second": counted(lambda _: 1, lambda i, rows: i < rows, 1),
     "down_to_zero": counted(lambda rows: rows - 1, lambda i, _: i >= 0, -1),
@@ -111,7 +112,7 @@ def test_a_keras_layer():
     layer = keras.layers.LSTM(64)
     layer.build((1, None, 128))
     trace = tf.function(lambda x: layer(x[None])).get_concrete_function(tf.TensorSpec([None, 128]))
-    summary = tool.optimize(trace.graph.as_graph_def())[1]
+    summary = tool.optimize(trace.graph.as_graph_def(add_shapes=True))[1]
     assert "partly hoisted" in summary
     assert "MatMul" in summary
 
@@ -133,13 +134,8 @@ def until_it_settles(x):
     )[1]
 
 
-def with_its_gradient(x):
-    return tf.gradients(tf.foldl(step, x, START), x)
-
-
 STAYS = {
     "may_end_early": until_it_settles,
-    "has_a_gradient": with_its_gradient,
     "too_little": lambda x: tf.scan(lambda state, row: state * 0.5 + tf.sin(row), x, X[0]),
     "many_vectors": lambda x: tf.foldl(
         lambda state, row: tf.tanh(tf.tile(row[None], [32, 1]) @ W + state),
