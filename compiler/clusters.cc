@@ -18,6 +18,7 @@
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/ops/traits.h"
 #include "hoist/graph/rewrite/builder.h"
+#include "hoist/graph/rewrite/rewriter.h"
 
 namespace hoist::compiler {
 namespace {
@@ -100,9 +101,7 @@ class RowFunctionBuilder {
                            ? b_.Constant(0, input.dtype())
                            : RowOf(input, row_rank));
     }
-    AttrMap attrs = node.attrs;
-    attrs.Erase("_output_shapes");
-    const Value result = b_.Op(node.op->name, inputs, attrs);
+    const Value result = OpLike(b_, node, inputs);
     if (result) result.node()->name = node.name;
     function_.graph.results = {results_[&node] = result};
   }

@@ -117,12 +117,16 @@ std::vector<bool> Graph::Ancestors(std::vector<Node*> roots) const {
   return reached;
 }
 
-bool Graph::Prune(std::vector<Node*> roots) {
-  for (const Value parameter : parameters) roots.push_back(parameter.node());
+std::vector<bool> Graph::Needed(std::vector<Node*> roots) const {
   for (const Value result : results) roots.push_back(result.node());
   for (const ControlOutput& output : control_outputs)
     roots.push_back(output.node);
-  const std::vector<bool> live = Ancestors(std::move(roots));
+  return Ancestors(std::move(roots));
+}
+
+bool Graph::Prune(std::vector<Node*> roots) {
+  for (const Value parameter : parameters) roots.push_back(parameter.node());
+  const std::vector<bool> live = Needed(std::move(roots));
   if (std::erase_if(storage_,
                     [&](const auto& node) { return !live[node->id]; }) == 0)
     return false;

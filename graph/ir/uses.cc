@@ -13,10 +13,7 @@ Uses::Uses(const Graph& graph, std::vector<Node*> roots)
     node->ForEachPredecessor(
         [&](const Node* source) { consumers_[source->id].push_back(node); });
   for (const Node* root : roots) is_root_[root->id] = true;
-  for (const Value result : graph.results) roots.push_back(result.node());
-  for (const ControlOutput& output : graph.control_outputs)
-    roots.push_back(output.node);
-  live_ = graph.Ancestors(std::move(roots));
+  live_ = graph.Needed(std::move(roots));
 }
 
 }  // namespace hoist

@@ -55,4 +55,10 @@ void Rewriter::InheritDevice() {
   }
 }
 
+Value OpLike(Builder& b, const Node& model, const Operands& inputs) {
+  AttrMap attrs = model.attrs;
+  attrs.Erase("_output_shapes");
+  return b.Op(model.op->name, inputs, std::move(attrs));
+}
+
 }  // namespace hoist

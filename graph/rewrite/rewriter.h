@@ -47,6 +47,9 @@ class Rewriter : public Builder {
   Transaction attempt_;
 };
 
+// The op and the attrs of `model`, on inputs that may have other shapes.
+Value OpLike(Builder& b, const Node& model, const Operands& inputs);
+
 }  // namespace hoist
 
 #endif  // HOIST_GRAPH_REWRITE_REWRITER_H_

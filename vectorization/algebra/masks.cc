@@ -13,6 +13,7 @@
 #include "hoist/graph/ops/traits.h"
 #include "hoist/graph/rewrite/patterns.h"
 #include "hoist/graph/rewrite/reductions.h"
+#include "hoist/graph/rewrite/rewriter.h"
 #include "hoist/vectorization/algebra/identities.h"
 
 namespace hoist {
@@ -87,9 +88,7 @@ class Unmasker {
                            : Value());
       if (!inputs.back()) return {};
     }
-    AttrMap attrs = node.attrs;
-    attrs.Erase("_output_shapes");
-    return mask_ ? b_.Op(node.op->name, inputs, std::move(attrs)) : Value();
+    return mask_ ? OpLike(b_, node, inputs) : Value();
   }
 
   // `x` where the mask holds along its axis 0, and `filler` elsewhere.

@@ -7,6 +7,7 @@
 #include "hoist/graph/ops/strided_slice.h"
 #include "hoist/graph/ops/traits.h"
 #include "hoist/graph/rewrite/gathers.h"
+#include "hoist/graph/rewrite/rewriter.h"
 #include "hoist/vectorization/algebra/identities.h"
 #include "hoist/vectorization/algebra/updates.h"
 
@@ -38,18 +39,12 @@ class Selection {
            (masks.ellipsis | masks.new_axis) == 0;
   }
 
-  Value Reuse(const Node& node, const std::vector<Value>& inputs) {
-    AttrMap attrs = node.attrs;
-    attrs.Erase("_output_shapes");
-    return b_.Op(node.op->name, inputs, std::move(attrs));
-  }
-
   Value Apply(Value x) {
     if (node_.Is("GatherV2") && IsAlongFirstAxis())
       return GatherDensely(b_, x, node_.inputs[1]);
     std::vector<Value> inputs(node_.inputs.begin(), node_.inputs.end());
     inputs[0] = x;
-    return Reuse(node_, inputs);
+    return OpLike(b_, node_, inputs);
   }
 
   Value Of(Value x, int depth) {
@@ -86,7 +81,7 @@ class Selection {
                        : x.rank() == shape.rank() ? b_.Squeeze(x, {0})
                                                   : x);
     }
-    return Reuse(source, inputs);
+    return OpLike(b_, source, inputs);
   }
 
   // Where along axis 0 of `x` each selected item is.

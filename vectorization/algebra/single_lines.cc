@@ -103,12 +103,6 @@ class LineFollower {
     return b.Gather(x, b.ExpandDims(line.index, 0));
   }
 
-  static Value Repeat(Builder& b, const Node& node, const Values& inputs) {
-    AttrMap attrs = node.attrs;
-    attrs.Erase("_output_shapes");
-    return b.Op(node.op->name, inputs, attrs);
-  }
-
   static bool SumsAxis0(const Node& node) {
     const auto axes = ReducedAxes(node);
     return axes && !axes->empty() && axes->front() == 0;
@@ -129,7 +123,7 @@ class LineFollower {
     Values inputs(node.inputs.begin(), node.inputs.end());
     inputs[linear] = line->items;
     if (has_first) inputs[0] = Take(b, inputs[0], *line);
-    return Repeat(b, node, inputs);
+    return OpLike(b, node, inputs);
   }
 
   // Each line of the result may be several of the input.
@@ -157,7 +151,7 @@ class LineFollower {
         return std::nullopt;
       inputs.push_back(line->items);
     }
-    return Line{first->index, Repeat(b, node, inputs)};
+    return Line{first->index, OpLike(b, node, inputs)};
   }
 
   std::optional<Line> Applied(Builder& b, const Node& node,
@@ -184,7 +178,7 @@ class LineFollower {
         inputs[i] = Take(b, inputs[i], *line);
       }
     }
-    return Line{line->index, Repeat(b, node, inputs)};
+    return Line{line->index, OpLike(b, node, inputs)};
   }
 
   std::optional<Line> LineOf(Builder& b, const Node& node) const {

@@ -195,13 +195,7 @@ absl::Status EmitLeftoverLoop(Engine& engine, LoopKind origin,
                               const std::vector<std::string>& members,
                               Value rows, Node& done,
                               BatchedFunction& batched) {
-  std::vector<Node*> roots;
-  roots.reserve(batched.graph.results.size());
-  for (const Value result : batched.graph.results)
-    roots.push_back(result.node());
-  for (const ControlOutput& output : batched.graph.control_outputs)
-    roots.push_back(output.node);
-  const std::vector<bool> in_use = batched.graph.Ancestors(std::move(roots));
+  const std::vector<bool> in_use = batched.graph.Needed();
 
   Builder b(engine.module(), batched.graph, "leftover");
   LoopBody body(b, plan, batched.source);

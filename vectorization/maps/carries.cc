@@ -288,12 +288,7 @@ absl::Status FindItems(Module& module, MapLoop& map) {
   ReadFromStarts(map);
   HOIST_RETURN_IF_ERROR(map.Tidy(module));
 
-  std::vector<Node*> roots;
-  roots.reserve(body.results.size() + body.control_outputs.size());
-  for (const Value result : body.results) roots.push_back(result.node());
-  for (const ControlOutput& output : body.control_outputs)
-    roots.push_back(output.node);
-  const std::vector<bool> is_used = body.Ancestors(std::move(roots));
+  const std::vector<bool> is_used = body.Needed();
   for (int i = 0; i < updates.size(); ++i) {
     if (map.carries[i].gathers() && is_used[i]) return CarriesState(updates[i]);
   }

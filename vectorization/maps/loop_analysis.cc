@@ -219,12 +219,7 @@ bool WorksOnRows(Module& module, const Graph& graph, Node& loop) {
 
 std::vector<int> KeepUsedParameters(Graph& function) {
   const std::vector<Value> all = std::exchange(function.parameters, {});
-  std::vector<Node*> roots;
-  roots.reserve(function.results.size());
-  for (const Value result : function.results) roots.push_back(result.node());
-  for (const ControlOutput& output : function.control_outputs)
-    roots.push_back(output.node);
-  const std::vector<bool> used = function.Ancestors(std::move(roots));
+  const std::vector<bool> used = function.Needed();
   std::vector<int> positions;
   for (int i = 0; i < all.size(); ++i) {
     if (!used[all[i].node()->id]) continue;

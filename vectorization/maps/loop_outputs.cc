@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -85,10 +86,6 @@ absl::Status CheckCanGive(const Fate& fate, const MapLoop& map, int carry,
                "Use nothing of the loop but its stacked results.");
 }
 
-void AppendTo(std::vector<Node*>& nodes, const std::vector<Node*>& more) {
-  nodes.insert(nodes.end(), more.begin(), more.end());
-}
-
 }  // namespace
 
 absl::StatusOr<LoopOutputs> FindLoopOutputs(const Graph& graph,
@@ -104,9 +101,10 @@ absl::StatusOr<LoopOutputs> FindLoopOutputs(const Graph& graph,
       outputs.needed.push_back(carry);
       continue;
     }
-    AppendTo(outputs.dead, fate.dead);
+    std::ranges::copy(fate.dead, std::back_inserter(outputs.dead));
     if (IsOnlyStacked(fate, map, carry)) {
-      AppendTo(outputs.forwarders, fate.forwarders);
+      std::ranges::copy(fate.forwarders,
+                        std::back_inserter(outputs.forwarders));
       for (const auto& [stack, is_stopped] : fate.users)
         outputs.stacks.push_back({carry, stack, is_stopped});
     } else {

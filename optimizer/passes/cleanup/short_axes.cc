@@ -7,6 +7,7 @@
 #include "hoist/graph/ops/traits.h"
 #include "hoist/graph/rewrite/reductions.h"
 #include "hoist/graph/rewrite/reshapes.h"
+#include "hoist/graph/rewrite/rewriter.h"
 
 namespace hoist {
 namespace {
@@ -63,9 +64,7 @@ Value WidenBroadcast(Builder& b, const Node& node) {
   Operands inputs(2, runs->Join(b, whole));
   inputs[1 - side] = b.Op(
       "Tile", {b.Reshape(repeated, {-1, 1, runs->cell}), {1, 1, runs->length}});
-  AttrMap attrs = node.attrs;
-  attrs.Erase("_output_shapes");
-  return ReshapeTo(b, b.Op(node.op->name, inputs, std::move(attrs)), shape);
+  return ReshapeTo(b, OpLike(b, node, inputs), shape);
 }
 
 Value WidenSum(Builder& b, const Node& node) {

@@ -28,12 +28,6 @@
 namespace hoist {
 namespace {
 
-bool WorksOnElements(const Node& stage) {
-  const StageKind kind = StageKindOf(stage);
-  return kind == StageKind::kMap || kind == StageKind::kFilter ||
-         kind == StageKind::kMapAndBatch;
-}
-
 bool MakesBatches(const Node& stage) {
   const StageKind kind = StageKindOf(stage);
   return kind == StageKind::kBatch || kind == StageKind::kPaddedBatch ||

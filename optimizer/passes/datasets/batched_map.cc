@@ -15,6 +15,7 @@
 #include "hoist/graph/ir/type_lattice.h"
 #include "hoist/graph/module/forwarding.h"
 #include "hoist/graph/rewrite/inliner.h"
+#include "hoist/optimizer/passes/datasets/hazards.h"
 #include "hoist/vectorization/engine/batch_body.h"
 #include "hoist/vectorization/maps/composites.h"
 #include "hoist/vectorization/maps/map_body.h"
@@ -26,10 +27,6 @@
 
 namespace hoist {
 namespace {
-
-constexpr std::string_view kWriteForBatch =
-    "If that is no harm, call batch() first, and write the function for a "
-    "batch.";
 
 // One map wraps a ragged or sparse tensor, and the next unwraps it.
 void CancelEncodings(Module& module, Graph& row) {
@@ -113,7 +110,7 @@ absl::StatusOr<BatchedMap::Component> BatchedMap::Plan(int index,
         encoder.inputs[0].shape().dim(1).value() > 0)
       return Component{Packing::kSparse};
     return Stays("it returns a handle, or a sparse tensor that is split again",
-                 kWriteForBatch);
+                 kBatchFirst);
   }
   if (padded == nullptr && !demand_.is_internal) return Component();
   const auto wanted = padded != nullptr
@@ -126,7 +123,7 @@ absl::StatusOr<BatchedMap::Component> BatchedMap::Plan(int index,
   }
   if (!fits)
     return Stays("its results may differ in more than their length",
-                 kWriteForBatch);
+                 kBatchFirst);
   if (shape.rank() == 0 ||
       (shape.dim(0).known() &&
        ((*wanted)[0] == -1 || shape.dim(0) == (*wanted)[0])))

@@ -15,9 +15,6 @@
 namespace hoist {
 namespace {
 
-constexpr std::string_view kBatchFirst =
-    "If that is no harm, call batch() first, and write the function for a "
-    "batch.";
 constexpr std::string_view kMoveToBatch =
     "Put it right before batch(), if the order allows it.";
 

@@ -3,12 +3,19 @@
 #ifndef HOIST_OPTIMIZER_PASSES_DATASETS_HAZARDS_H_
 #define HOIST_OPTIMIZER_PASSES_DATASETS_HAZARDS_H_
 
+#include <string_view>
+
 #include "absl/status/status.h"
 #include "hoist/graph/ir/uses.h"
 #include "hoist/optimizer/passes/datasets/stream.h"
 #include "hoist/optimizer/passes/pass.h"
 
 namespace hoist {
+
+// The advice for most of them.
+inline constexpr std::string_view kBatchFirst =
+    "If that is no harm, call batch() first, and write the function for a "
+    "batch.";
 
 absl::Status CheckEffects(const PassContext& context, const Stream& stream,
                           bool drops_remainder);

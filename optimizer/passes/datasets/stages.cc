@@ -224,11 +224,13 @@ bool HasKnownLength(Value dataset) {
   });
 }
 
+bool WorksOnElements(const Node& stage) {
+  const StageKind kind = StageKindOf(stage);
+  return kind == kMap || kind == kFilter || kind == kMapAndBatch;
+}
+
 bool AppliesFunction(Module& module, Value dataset) {
-  return AnyStage(&module, dataset, [](const Node& node) {
-    const StageKind kind = StageKindOf(node);
-    return kind == kMap || kind == kFilter || kind == kMapAndBatch;
-  });
+  return AnyStage(&module, dataset, WorksOnElements);
 }
 
 bool GivesBatches(Value dataset) {

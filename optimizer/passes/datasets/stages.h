@@ -41,6 +41,8 @@ enum class StageKind : uint8_t {
 // kOther for all that is no well-formed stage, too.
 StageKind StageKindOf(const Node& node);
 bool IsDataset(const Node& node);
+// Whether it is a map or a filter.
+bool WorksOnElements(const Node& stage);
 
 // The types of the components of an element.
 using Elements = std::vector<TensorType>;
