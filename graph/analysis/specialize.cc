@@ -267,6 +267,20 @@ absl::StatusOr<Graph> SpecializeAndFlatten(
   return copy;
 }
 
+std::vector<Graph> SpecializeBranches(Module& module, const Node& node) {
+  std::vector<Graph> branches;
+  for (const FunctionRef& callee : CalleesOf(node)) {
+    const Graph* function = module.Instantiate(callee).value_or(nullptr);
+    if (function == nullptr || node.inputs.empty()) return {};
+    absl::StatusOr<Graph> branch = SpecializeAndFlatten(
+        module, *function,
+        TypesOf(absl::MakeConstSpan(node.inputs).subspan(1)));
+    if (!branch.ok() || branch->results.size() != node.num_outputs()) return {};
+    branches.push_back(*std::move(branch));
+  }
+  return branches;
+}
+
 int ParameterOf(Value value) {
   const Node& source = *SkipIdentities(value).node();
   return source.is_parameter() ? source.id : -1;

@@ -39,6 +39,9 @@ absl::StatusOr<Graph> SpecializeAndFlatten(
     Module& module, const Graph& function,
     absl::Span<const TensorType> arguments);
 
+// The same for each branch of an If or a Case. None if one is malformed.
+std::vector<Graph> SpecializeBranches(Module& module, const Node& node);
+
 // The position of the parameter that `value` is a copy of, in a function that
 // was itself copied; or -1.
 int ParameterOf(Value value);

@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ir/status_macros.h"
@@ -17,86 +16,13 @@
 #include "hoist/graph/rewrite/builder.h"
 #include "hoist/graph/rewrite/reductions.h"
 #include "hoist/graph/rewrite/reshapes.h"
+#include "hoist/vectorization/maps/accumulation.h"
 #include "hoist/vectorization/reasons/reasons.h"
 
 namespace hoist {
 namespace {
 
 using Role = Carry::Role;
-
-std::string_view ReductionFor(const Node& node) {
-  constexpr std::pair<std::string_view, std::string_view> kReductions[] = {
-      {"Add", "Sum"},        {"AddN", "Sum"},      {"AddV2", "Sum"},
-      {"LogicalAnd", "All"}, {"LogicalOr", "Any"}, {"Maximum", "Max"},
-      {"Minimum", "Min"},    {"Mul", "Prod"},      {"Sub", "Sum"}};
-  for (const auto& [op, reduction] : kReductions) {
-    if (node.Is(op) && !HasGradientOverride(node)) return reduction;
-  }
-  return "";
-}
-
-int ResultThatAccumulates(Module& module, const Graph& function, int parameter,
-                          std::string_view& op, int depth);
-
-// The output of a branching node that its input `own` is accumulated into.
-int OutputThatAccumulates(Module& module, const Node& node, int own,
-                          std::string_view& op, int depth) {
-  constexpr int kDeepest = 8;
-  if (own == 0 || depth == kDeepest) return -1;
-  std::optional<int> output;
-  for (const FunctionRef& callee : CalleesOf(node)) {
-    const Graph* function = module.Instantiate(callee).value_or(nullptr);
-    if (function == nullptr) return -1;
-    const absl::StatusOr<Graph> branch = SpecializeAndFlatten(
-        module, *function,
-        TypesOf(absl::MakeConstSpan(node.inputs).subspan(1)));
-    if (!branch.ok()) return -1;
-    const int result =
-        ResultThatAccumulates(module, *branch, own - 1, op, depth + 1);
-    if (output.value_or(result) != result) return -1;
-    output = result;
-  }
-  return output < node.num_outputs() ? output.value_or(-1) : -1;
-}
-
-// The same for any node, of which the inputs `own` hold what is accumulated.
-int OutputThatAccumulates(Module& module, const Node& node,
-                          const std::vector<int>& own, std::string_view& op,
-                          int depth) {
-  if (HasGradientOverride(node)) return -1;
-  if (node.IsOneOf({"Select", "SelectV2"}))
-    return own == std::vector{1, 2} ? 0 : -1;
-  if (own.size() != 1) return -1;
-  if (node.Is("Identity")) return 0;
-  if (KindOf(node) == NodeKind::kIf || KindOf(node) == NodeKind::kCase)
-    return OutputThatAccumulates(module, node, own[0], op, depth);
-  if (op.empty()) op = ReductionFor(node);
-  const bool is_ordered = node.IsOneOf({"Maximum", "Minimum", "Sub"});
-  return !op.empty() && op == ReductionFor(node) && (own[0] == 0 || !is_ordered)
-             ? 0
-             : -1;
-}
-
-// The one result that is `parameter`, combined by the reduction `op` with other
-// values or with none, as conditions decide. -1 if it has any other use.
-int ResultThatAccumulates(Module& module, const Graph& function, int parameter,
-                          std::string_view& op, int depth) {
-  absl::flat_hash_set<Value> held = {function.parameters[parameter]};
-  for (Node* node : function.nodes()) {
-    std::vector<int> own;
-    for (int i = 0; i < node->num_inputs(); ++i) {
-      if (held.contains(node->inputs[i])) own.push_back(i);
-    }
-    if (own.empty()) continue;
-    const int output = OutputThatAccumulates(module, *node, own, op, depth);
-    if (output < 0) return -1;
-    held.insert(node->output(output));
-  }
-  const auto is_held = [&](Value result) { return held.contains(result); };
-  if (std::ranges::count_if(function.results, is_held) != 1) return -1;
-  return static_cast<int>(std::ranges::find_if(function.results, is_held) -
-                          function.results.begin());
-}
 
 // Each method looks at the next value of the carry, and returns the item if
 // that is made in its way.
@@ -113,14 +39,11 @@ class ItemFinder {
     if (HasGradientOverride(next_)) return {};
     if (next_.Is("TensorListSetItem")) return Stored();
     if (next_.Is("TensorListPushBack")) return Pushed(next_.inputs[1]);
-    if (next_.Is("ConcatV2")) return Appended();
     if (next_.Is("TensorScatterUpdate")) return Scattered();
     if (next_.Is("AddN") && next_.types[0].dtype == DType::kVariant)
       return AddedToList();
-    if (next_.IsOneOf({"Select", "SelectV2"}) ||
-        KindOf(next_) != NodeKind::kPlain)
-      return ReducedIf();
-    return Reduced();
+    const Value item = next_.Is("ConcatV2") ? Appended() : Reduced();
+    return item ? item : Accumulated();
   }
 
  private:
@@ -173,9 +96,8 @@ class ItemFinder {
 
   Value Appended() {
     carry_.role = Role::kAppend;
-    const std::optional<int64_t> axis = next_.inputs.back().type().Int();
-    return next_.num_inputs() == 3 && IsOwn(next_.inputs[0]) && axis &&
-                   next_.types[0].shape.Axis(*axis) == 0
+    return next_.num_inputs() == 3 && IsOwn(next_.inputs[0]) &&
+                   ReductionFor(next_) == kAppending
                ? next_.inputs[1]
                : Value();
   }
@@ -204,18 +126,18 @@ class ItemFinder {
   }
 
   // The item is what the iteration would make of a carry that has no effect.
-  Value ReducedIf() {
+  Value Accumulated() {
     const Graph& body = map_.body;
     const Value own = body.parameters[index_];
-    const auto sizes = KnownValues(own.shape().dims());
-    carry_.role = Role::kReduce;
-    if (!own.shape().IsFullyKnown() ||
-        ResultThatAccumulates(b_.module(), body, index_, carry_.op, 0) !=
-            index_ ||
-        carry_.op.empty())
-      return {};
-    const Value neutral = b_.Op("Fill", {sizes.value_or(std::vector<int64_t>()),
-                                         Neutral(b_, carry_.op, own.dtype())});
+    const std::string_view op = AccumulationOf(b_.module(), body, index_);
+    const bool appends = op == kAppending;
+    const Shape shape = appends ? own.shape().Row().Batched(0) : own.shape();
+    if (op.empty() || !shape.IsFullyKnown()) return {};
+    carry_ = {.role = appends ? Role::kAppend : Role::kReduce, .op = op};
+    const std::vector<int64_t> sizes = *KnownValues(shape.dims());
+    const Value neutral =
+        appends ? b_.Zeros(sizes, own.dtype())
+                : b_.Op("Fill", {sizes, Neutral(b_, op, own.dtype())});
     if (!neutral) return {};
     for (Node* node : body.nodes())
       std::ranges::replace(node->inputs, own, neutral);

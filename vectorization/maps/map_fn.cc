@@ -16,6 +16,7 @@
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/ops/strided_slice.h"
 #include "hoist/graph/rewrite/function_builder.h"
+#include "hoist/graph/rewrite/gathers.h"
 #include "hoist/graph/rewrite/inliner.h"
 #include "hoist/vectorization/conversion/row_loop.h"
 #include "hoist/vectorization/engine/batch_body.h"
@@ -108,7 +109,7 @@ class MapRewriter {
     MapResults results(splice_, uses_, loop_, map_, std::move(outputs), limit_,
                        rows);
     HOIST_RETURN_IF_ERROR(results.Select());
-    SliceReads();
+    HOIST_RETURN_IF_ERROR(SliceReads());
     BatchRequest request{.rows = RowCount(rows),
                          .map_shapes = results.shapes(),
                          .origin = LoopKind::kWhile,
@@ -251,12 +252,26 @@ class MapRewriter {
     Forward(engine_.module(), reader, {row}, {});
   }
 
-  void SliceReads() {
+  // Any other item, such as the next, is looked up in the tensor itself.
+  absl::Status GatherItem(Value tensor, Node& reader) {
+    Builder b(engine_.module(), map_.body, reader.name);
+    const Value whole = map_.body.AddParameter(reader.name, tensor.type());
+    added_.emplace_back(tensor, Form::kUniform);
+    const Value item = GatherDensely(b, whole, reader.inputs[1]);
+    if (item) Forward(engine_.module(), reader, {item}, {});
+    return b.status();
+  }
+
+  absl::Status SliceReads() {
     for (int id = 0, size = map_.body.size(); id < size; ++id) {
       Node& node = *map_.body.nodes()[id];
-      const Value tensor = TensorReadBy(node);
-      if (tensor && !IsHandle(tensor.dtype())) ReadRowOf(tensor, node);
+      if (const Value rows = TensorReadBy(node)) {
+        if (!IsHandle(rows.dtype())) ReadRowOf(rows, node);
+      } else if (const Value source = map_.SourceOfItem(node)) {
+        HOIST_RETURN_IF_ERROR(GatherItem(source, node));
+      }
     }
+    return absl::OkStatus();
   }
 
   Value CountRows() {

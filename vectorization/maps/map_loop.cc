@@ -12,6 +12,18 @@ bool MapLoop::Has(Value value, Carry::Role role) const {
   return carry >= 0 && carry < carries.size() && carries[carry].role == role;
 }
 
+Value MapLoop::SourceOfItem(const Node& node) const {
+  if (!node.Is("TensorListGetItem") ||
+      !Has(node.inputs[0], Carry::Role::kInvariant))
+    return {};
+  const Node& start =
+      *SkipIdentities(inputs[ParameterOf(node.inputs[0])]).node();
+  return start.Is("TensorListFromTensor") && !start.is_named &&
+                 !IsHandle(start.inputs[0].dtype())
+             ? start.inputs[0]
+             : Value();
+}
+
 Value MapLoop::AddCarry(const Carry& carry, Value outside,
                         const TensorType& type) {
   for (int i = 0; i < inputs.size(); ++i) {

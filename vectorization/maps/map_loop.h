@@ -48,6 +48,8 @@ struct Carry {
 struct MapLoop {
   // Whether `value` of the body is a carry with that role.
   bool Has(Value value, Carry::Role role) const;
+  // The tensor before the loop from whose list `node` reads an item, or null.
+  Value SourceOfItem(const Node& node) const;
 
   // These give the body a further parameter. Tidy() must follow.
   Value AddCarry(const Carry& carry, Value outside, const TensorType& type);

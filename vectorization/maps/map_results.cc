@@ -14,6 +14,7 @@
 #include "hoist/vectorization/maps/composites.h"
 #include "hoist/vectorization/maps/gathering.h"
 #include "hoist/vectorization/reasons/reasons.h"
+#include "hoist/vectorization/values/joined.h"
 
 namespace hoist {
 namespace {
@@ -179,6 +180,14 @@ absl::Status MapResults::SelectNeeded(Builder& b, Use& use) {
   if (!carry.gathers()) return absl::OkStatus();
   const Value item = map_.body.results[use.carry];
   const Shape& start = map_.inputs[use.carry].shape();
+  use.is_joined = carry.role == Carry::Role::kAppend && joins_ &&
+                  !map_.runs_backwards && item.rank() > 0 &&
+                  item.shape().Row().IsFullyKnown() &&
+                  !ShapeOutside(item.shape());
+  if (use.is_joined) {
+    Add(Wrap(b, item), item.shape().Row());
+    return absl::OkStatus();
+  }
   const bool reduces = carry.role == Carry::Role::kReduce;
   if (reduces && carry.op == "Sum")
     use.sum = SumOverRows(b, item, /*is_built=*/false);
@@ -291,6 +300,7 @@ Values MapResults::OutputsOf(const Use& use, const Values& results) {
   if (carry.role == Carry::Role::kInvariant) return {start};
   if (carry.role == Carry::Role::kCounter)
     return {b_.Cast(rows_, start.dtype())};
+  if (use.is_joined) return {b_.Op("ConcatV2", {start, parts[0], 0})};
   const Value end =
       use.sum.total ? b_.Add(start, use.sum.total(b_, parts))
                     : Gathered(b_, carry, start, InOrder(use.carry, parts[0]));

@@ -51,6 +51,8 @@ class MapResults {
     StackSums sums;
     // If it is a sum.
     RowSum sum;
+    // Whether the rows append items of their own lengths.
+    bool is_joined = false;
     // Its results.
     int first = 0;
     int count = 0;

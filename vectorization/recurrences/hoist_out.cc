@@ -102,7 +102,7 @@ class RecurrenceRewriter {
     Values inputs = loop_.inputs;
     for (int id = 0, size = row->size(); id < size; ++id) {
       Node& read = *row->nodes()[id];
-      const Value tensor = recurrence_.TensorReadBy(read);
+      const Value tensor = loop_.SourceOfItem(read);
       if (!tensor) continue;
       inputs.push_back(tensor);
       Builder inner(module_, *row, read.name);

@@ -52,7 +52,7 @@ std::vector<Source> SourcesOf(Module& module, const Recurrence& recurrence,
     const Effects effects = EffectsOf(module, *node);
     const bool uses_list =
         std::ranges::count(node->inputs, DType::kVariant, &Value::dtype) > 0 &&
-        !node->Is("Identity") && !recurrence.TensorReadBy(*node);
+        !node->Is("Identity") && !recurrence.loop.SourceOfItem(*node);
     if (!effects.is_repeatable() || effects.must_run() || uses_list)
       source = Source::kState;
   }
@@ -104,7 +104,8 @@ bool KeepsShape(const Recurrence& recurrence,
                recurrence.loop.body.nodes(), [&](const Node* node) {
                  return sources[node->id] == Source::kInvariants
                             ? std::ranges::any_of(node->types, has_it)
-                            : has_it(recurrence.TensorReadBy(*node).type());
+                            : has_it(
+                                  recurrence.loop.SourceOfItem(*node).type());
                });
   };
   return value.shape().has_rank() &&
@@ -184,18 +185,6 @@ std::optional<Recurrence> Recurrence::Of(Module& module, Node& node) {
   if (CountTrips(module, found)) FindRowValues(module, found);
   if (found.row_values.empty()) return std::nullopt;
   return found;
-}
-
-Value Recurrence::TensorReadBy(const Node& node) const {
-  if (!node.Is("TensorListGetItem") ||
-      !loop.Has(node.inputs[0], Carry::Role::kInvariant))
-    return {};
-  const Node& start =
-      *SkipIdentities(loop.inputs[ParameterOf(node.inputs[0])]).node();
-  return start.Is("TensorListFromTensor") && !start.is_named &&
-                 !IsHandle(start.inputs[0].dtype())
-             ? start.inputs[0]
-             : Value();
 }
 
 }  // namespace hoist

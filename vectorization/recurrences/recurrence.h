@@ -17,9 +17,6 @@ struct Recurrence {
   // types.
   static std::optional<Recurrence> Of(Module& module, Node& node);
 
-  // The tensor before the loop from whose list `node` reads an item, or null.
-  Value TensorReadBy(const Node& node) const;
-
   MapLoop loop;
   // What each iteration adds to a carry: 0, 1 or -1. Null for state.
   std::vector<std::optional<int>> steps;

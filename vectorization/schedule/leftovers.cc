@@ -21,10 +21,11 @@ bool HasCostlyGradient(const Node& node) {
 }  // namespace
 
 std::vector<const Node*> NotWorthCrossing(
-    const CostModel& costs, const Trial& trial, const Region& region,
+    Module& module, const Trial& trial, const Region& region,
     absl::FunctionRef<bool(const Amount&)> is_bulky) {
+  const CostModel& costs = module.costs();
   const Measure measure(TypesOf(trial.source().parameters));
-  const std::optional<double> most = MostItems(trial, region);
+  const std::optional<double> most = MostItems(module, trial, region);
   const bool has_bound = most > 0;
   const double items = has_bound ? *most : costs.usual_size();
   std::vector<const Node*> outside;

@@ -14,7 +14,7 @@ namespace hoist {
 // The nodes of a looped region that had better join the loop, since handing
 // their values across its edge costs more than hoisting them saves.
 std::vector<const Node*> NotWorthCrossing(
-    const CostModel& costs, const Trial& trial, const Region& region,
+    Module& module, const Trial& trial, const Region& region,
     absl::FunctionRef<bool(const Amount&)> is_bulky);
 
 }  // namespace hoist

@@ -6,6 +6,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "hoist/graph/analysis/specialize.h"
+#include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/ops/traits.h"
 #include "hoist/vectorization/schedule/windows.h"
 
@@ -43,6 +45,20 @@ Dim MostSelected(Node& source, int axis) {
              : Dim();
 }
 
+// The same where each branch gives `value` a fixed size.
+Dim MostInBranches(Module& module, Value value, int axis) {
+  const Node& node = *value.node();
+  if (KindOf(node) != NodeKind::kIf && KindOf(node) != NodeKind::kCase)
+    return {};
+  Dim most;
+  for (const Graph& branch : SpecializeBranches(module, node)) {
+    const Dim own = branch.results[value.index()].shape().dim(axis);
+    if (!own.known()) return {};
+    if (!most.known() || own.value() > most.value()) most = own;
+  }
+  return most;
+}
+
 // A piece of a string takes a byte, and as a rule a separator too.
 Value CountPieces(Builder& b, Value strings) {
   const Value bytes = b.Reshape(b.Op("StringLength", {strings}), {-1});
@@ -51,7 +67,8 @@ Value CountPieces(Builder& b, Value strings) {
 
 }  // namespace
 
-std::optional<double> MostItems(const Trial& trial, const Region& region) {
+std::optional<double> MostItems(Module& module, const Trial& trial,
+                                const Region& region) {
   double most = 0;
   // A size that comes from bounded ones counts as bounded.
   absl::flat_hash_set<Dim> bounded;
@@ -61,7 +78,9 @@ std::optional<double> MostItems(const Trial& trial, const Region& region) {
       for (const int axis : trial[member->output(i)].varying_axes) {
         const Dim size = member->types[i].shape.dim(axis);
         if (!bounded.insert(size).second || !starts) continue;
-        const Dim own = MostSelected(*member, axis);
+        const Dim own = KindOf(*member) == NodeKind::kPlain
+                            ? MostSelected(*member, axis)
+                            : MostInBranches(module, member->output(i), axis);
         if (!own.known()) return std::nullopt;
         most = std::max(most, static_cast<double>(own.value()));
       }

@@ -10,7 +10,8 @@
 namespace hoist {
 
 // The most that any can have, if that is known.
-std::optional<double> MostItems(const Trial& trial, const Region& region);
+std::optional<double> MostItems(Module& module, const Trial& trial,
+                                const Region& region);
 
 // Adds to `excerpt` the number for one row, as far as that is known before any
 // item is. Null if it is not.

@@ -149,7 +149,7 @@ class RegionPlanner {
 
   void FindIrregularWays(const Graph& function) {
     const double usual = costs_.usual_size();
-    const std::optional<double> most = MostItems(trial_, region_);
+    const std::optional<double> most = MostItems(module_, trial_, region_);
     const double items = schedule_.other_size =
         std::max(most.value_or(usual), 1.0);
     const Way padded = schedule_.ways[0];
@@ -256,7 +256,7 @@ class RegionPlanner {
   void KeepIrregular(Forced& stays,
                      absl::FunctionRef<bool(const Amount&)> is_bulky) const {
     for (const Node* node :
-         NotWorthCrossing(costs_, trial_, region_, is_bulky)) {
+         NotWorthCrossing(module_, trial_, region_, is_bulky)) {
       stays.emplace(node, StaysForOthers(
                               "its values differ in size between rows, and "
                               "are best kept on that side of the loop's edge"));

@@ -90,7 +90,40 @@ def up_to_the_last(x):
     )
 
 
+@tf.autograph.to_graph
+def flags(x):
+    seen, fine, either, both, last = (
+        tf.constant(flag) for flag in (False, True, False, True, False)
+    )
+    for row in x:
+        if row[0] > 1:
+            seen = True
+        if row[1] > 1:
+            fine = False
+        either = either or tf.reduce_max(row) > 1
+        both = both and row[2] < 1
+        last = row[0] < -1 or last
+    return seen, fine, either, both, last
+
+
+@tf.autograph.to_graph
+def filtered(x):
+    kept = tf.ones([1, 3])
+    for row in x:
+        tf.autograph.experimental.set_loop_options(
+            shape_invariants=[(kept, tf.TensorShape([None, 3]))]
+        )
+        if row[0] > 0:
+            kept = tf.concat([kept, tf.sqrt(row[0]) * row[None]], 0)
+    return kept
+
+
 LOOPS = {
+    "flags": flags,
+    "fold_from_the_first": lambda x: tf.foldl(tf.multiply, tf.concat([X[:1], x], 0)),
+    "flag_by_where": lambda x: over_rows(x, lambda i, s: tf.where(x[i, 0] > 1, False, s), True),
+    "filtered": filtered,
+    "own_lengths": lambda x: appended(x, tf.ones([2]), lambda row: tf.exp(row[row > 0])),
     "sum_and_count_if": sum_and_count_if,
     "largest_where": lambda x: over_rows(
         x, lambda i, s: tf.where(x[i] < 0.5, tf.maximum(s, x[i]), s), tf.fill([3], -9.0)
@@ -166,6 +199,46 @@ def test_sizes_need_not_be_known():
     work.assert_agrees(X[:0], gradients=False)
 
 
+def under_a_condition(then, first):
+    def step(x, i, s):
+        return tf.cond(x[i, 0] > 0, lambda: then(s, x[i]), lambda: s)
+
+    return lambda x: over_rows(x, lambda i, s: step(x, i, s), first)
+
+
+def unless_found(x):
+    """Once the flag is set, no index is looked up."""
+
+    def step(i, found):
+        row = x[i]
+        return tf.cond(found, lambda: found, lambda: tf.gather(row, 7 * i) < 99)
+
+    return over_rows(x, step, False)
+
+
+WITH_STATE = {
+    "total_is_read": under_a_condition(lambda s, row: (s[0] + row[0], s[1] + s[0]), (0.0, 0.0)),
+    "two_reductions": under_a_condition(lambda s, row: (s + row[0]) * row[1], 1.0),
+    "last_value": under_a_condition(lambda s, row: row[1], 0.0),
+    "last_flag": under_a_condition(lambda s, row: row[1] > 0, False),
+    "set_and_cleared": under_a_condition(
+        lambda s, row: tf.where(row[1] > 0, True, s) & (row[2] > 0), False
+    ),
+    "total_decides": lambda x: over_rows(
+        x, lambda i, s: tf.cond(s < 1, lambda: s + x[i, 0], lambda: s), 0.0
+    ),
+    "unless_found": unless_found,
+}
+
+
+@pytest.mark.parametrize("name", WITH_STATE)
+def test_a_condition_hides_no_state(name):
+    original = running.graph_of(WITH_STATE[name], X)
+    rewritten, summary = tool.optimize(original)
+    assert "carries state" in summary
+    running.assert_agree(original, rewritten, X)
+
+
 KEPT = {
     "carries state": lambda x: over_rows(x, lambda i, s: s + s * x[i], tf.ones([3])),
     "carries state from": lambda x: over_rows(x, lambda i, s: x[i] - s, tf.ones([3])),
@@ -173,7 +246,9 @@ KEPT = {
     "far more memory": lambda x: over_rows(
         x, lambda i, s: s + tf.sin(np.arange(999, dtype=np.float32) * x[i, 0]), tf.zeros([999])
     ),
-    "may differ in shape": lambda x: appended(x, tf.zeros([0]), lambda row: row[row > 0]),
+    "may differ in shape": lambda x: appended(
+        x, tf.zeros([0, 1]), lambda row: row[None, : tf.argmax(row)]
+    ),
 }
 
 
