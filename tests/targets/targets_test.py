@@ -88,6 +88,11 @@ def test_chunks(target):
     tried.check([X], [X[:1]], [numbers(7, 6)], [numbers(6, 6)])
 
 
+def test_onnx_knows_the_ranks_in_a_chunk():
+    tried = rewrite("onnx", lambda x, n: tf.gather(x, n % 3), X, N, flags=["--max_batch=3"])
+    tried.check([X, N], [X[:0], N[:0]])
+
+
 @pytest.mark.parametrize("target", EXPORTERS)
 def test_a_known_batch_keeps_to_the_budget(target):
     x = numbers(50, 64)

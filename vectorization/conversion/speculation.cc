@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "hoist/graph/analysis/safety.h"
 #include "hoist/graph/ir/type_lattice.h"
@@ -66,6 +67,22 @@ Risks RisksOf(const CostModel& costs, const Node& node,
                                (smoothness == Smoothness::kTame && is_uniform);
   risks.work = is_uniform ? 0 : costs.WorkOf(node);
   return risks;
+}
+
+bool MayRunForAllRows(const CostModel& costs, const Graph& branch) {
+  Risks risks;
+  double read = 0;
+  for (const Node* node : branch.nodes()) {
+    if (node->is_parameter()) read += costs.Size(node->types[0]);
+    if (node->inputs.empty()) continue;
+    std::vector<Lifted> inputs;
+    inputs.reserve(node->inputs.size());
+    for (const Value x : node->inputs)
+      inputs.push_back(IsConstant(x) ? Lifted(Uniform{x}) : Lifted(Batched{x}));
+    risks |= RisksOf(costs, *node, inputs);
+  }
+  return !risks.with_idle_rows && !risks.with_only_idle_rows &&
+         costs.SelectsBranches(risks.work, read);
 }
 
 }  // namespace hoist

@@ -30,6 +30,10 @@ struct Risks {
 Risks RisksOf(const CostModel& costs, const Node& node,
               absl::Span<const Lifted> inputs);
 
+// Whether rows that would have skipped `branch` may as well run it: it is
+// cheap, and cannot fail.
+bool MayRunForAllRows(const CostModel& costs, const Graph& branch);
+
 }  // namespace hoist
 
 #endif  // HOIST_VECTORIZATION_CONVERSION_SPECULATION_H_

@@ -1,6 +1,6 @@
 load("//tools/build_defs:cc.bzl", "hoist_room")
 
-# Which loops are maps, and what takes their place.
+# What takes the place of a map.
 hoist_room(
     name = "maps",
     visibility = [
@@ -20,6 +20,7 @@ hoist_room(
         "//vectorization/algebra",
         "//vectorization/conversion",
         "//vectorization/engine",
+        "//vectorization/loops",
         "//vectorization/reasons",
         "//vectorization/schedule",
         "//vectorization/values",

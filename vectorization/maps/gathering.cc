@@ -1,11 +1,17 @@
 #include "hoist/vectorization/maps/gathering.h"
 
 #include "hoist/graph/module/module.h"
+#include "hoist/graph/rewrite/gathers.h"
 #include "hoist/graph/rewrite/reductions.h"
 #include "hoist/vectorization/algebra/row_sums.h"
+#include "hoist/vectorization/loops/carries.h"
 
 namespace hoist {
 namespace {
+
+Value AfterStart(Builder& b, Value start, Value items) {
+  return b.Op("ConcatV2", {b.ExpandDims(start, 0), items, 0});
+}
 
 // A reduction would share the gradient among equal items.
 Value Best(Builder& b, const Carry& carry, Value all) {
@@ -30,18 +36,44 @@ Value Reduced(Builder& b, const Carry& carry, Value start, Value items) {
   for (int rank = items.rank(); rank <= start.rank(); ++rank)
     items = b.ExpandDims(items, 1);
   items = b.BroadcastTo(items, b.Vector({b.DimOf(items, 0), b.ShapeOf(start)}));
-  return Best(b, carry, b.Op("ConcatV2", {b.ExpandDims(start, 0), items, 0}));
+  return Best(b, carry, AfterStart(b, start, items));
 }
 
 }  // namespace
+
+Value Extended(Builder& b, const Carry& carry, Value start, Value items) {
+  if (start.dtype() == DType::kVariant) {
+    return b.Op("TensorListFromTensor",
+                {items, b.Op("TensorListElementShape", {start},
+                             {{"shape_type", DType::kInt32}})});
+  }
+  return b.Op("ConcatV2",
+              {start, WithAxisFirst(b, items, carry.axis), carry.axis});
+}
+
+// A NaN beats nothing, and nothing beats it.
+Value Winner(Builder& b, const Carry& carry, Value start, Value keys) {
+  const Value all = AfterStart(b, start, keys);
+  const Value numbers = b.Select(b.Op("Equal", {all, all}), all,
+                                 Neutral(b, carry.op, all.dtype()));
+  const Value is_best = b.Op("Equal", {all, b.Op(carry.op, {numbers, 0})});
+  const Value count = b.DimOf(all, 0);
+  const Value place = b.Op(carry.last_wins ? "Max" : "Min",
+                           {b.Select(is_best, b.Range(0, count),
+                                     carry.last_wins ? b.Constant(0) : count),
+                            0});
+  return b.Select(b.Op("Equal", {start, start}), place, 0);
+}
+
+Value Chosen(Builder& b, Value winner, Value start, Value items) {
+  return GatherDensely(b, AfterStart(b, start, items), winner);
+}
 
 Value Gathered(Builder& b, const Carry& carry, Value start, Value items) {
   const auto rows = [&] { return b.Range(0, b.DimOf(items, 0)); };
   switch (carry.role) {
     case Carry::Role::kStore:
       return b.Op("TensorListScatterIntoExistingList", {start, items, rows()});
-    case Carry::Role::kAppend:
-      return b.Op("ConcatV2", {start, JoinRows(b, items), 0});
     case Carry::Role::kScatter:
       // TensorFlow Lite scatters by multiplying, which spreads NaNs.
       if (b.module().target().is_exporter())

@@ -17,15 +17,15 @@
 #include "hoist/graph/ops/strided_slice.h"
 #include "hoist/graph/rewrite/function_builder.h"
 #include "hoist/graph/rewrite/gathers.h"
-#include "hoist/graph/rewrite/inliner.h"
 #include "hoist/vectorization/conversion/row_loop.h"
 #include "hoist/vectorization/engine/batch_body.h"
+#include "hoist/vectorization/loops/loop_analysis.h"
+#include "hoist/vectorization/loops/loop_outputs.h"
 #include "hoist/vectorization/maps/composites.h"
-#include "hoist/vectorization/maps/loop_analysis.h"
-#include "hoist/vectorization/maps/loop_outputs.h"
 #include "hoist/vectorization/maps/map_body.h"
 #include "hoist/vectorization/maps/map_results.h"
 #include "hoist/vectorization/maps/random_state.h"
+#include "hoist/vectorization/maps/row_count.h"
 #include "hoist/vectorization/maps/splice.h"
 #include "hoist/vectorization/reasons/reasons.h"
 
@@ -99,14 +99,15 @@ class MapRewriter {
     if (outputs.stacks.empty() && !outputs.needed.empty() &&
         !WorksOnRows(engine_.module(), splice_.builder().graph(), loop_))
       return absl::UnimplementedError("it does not work on rows");
-    const Value rows = CountRows();
+    const auto [limit, rows] =
+        CountIterations(splice_, *map_.counted_by, map_.limits);
     if (engine_.options().batch_seeded_random) {
       for (const auto& [read, states] : AdvanceStatesOnce(splice_, map_, rows))
         ReadRowOf(states, *read);
     }
     HOIST_RETURN_IF_ERROR(OpenComposites());
     HoistInnerCompositeMaps(engine_, map_.body);
-    MapResults results(splice_, uses_, loop_, map_, std::move(outputs), limit_,
+    MapResults results(splice_, uses_, loop_, map_, std::move(outputs), limit,
                        rows);
     HOIST_RETURN_IF_ERROR(results.Select());
     HOIST_RETURN_IF_ERROR(SliceReads());
@@ -274,28 +275,6 @@ class MapRewriter {
     return absl::OkStatus();
   }
 
-  Value CountRows() {
-    Builder& b = splice_.builder();
-    Values arguments;
-    for (const int carry : KeepUsedParameters(map_.limits))
-      arguments.push_back(splice_.Input(map_.counted_by->inputs[carry]));
-    for (Value limit : Inline(b, map_.limits, arguments).results) {
-      limit = b.Reshape(limit, std::vector<int64_t>());
-      if (!limit_) limit_ = limit;
-      if (!AreSame(limit, limit_))
-        limit_ = b.Op("Minimum", {b.Cast(limit, DType::kInt64),
-                                  b.Cast(limit_, DType::kInt64)});
-    }
-    const bool is_size = RowCount(limit_).is_symbol();
-    const Value rows =
-        b.Cast(is_size ? limit_ : b.Op("Maximum", {limit_, 0}), DType::kInt32);
-    if (rows && rows.node()->generated && !RowCount(rows).known() &&
-        !RowCount(rows).is_symbol())
-      SetElements(rows.node()->types[rows.index()],
-                  {engine_.module().NewSymbol()});
-    return rows;
-  }
-
   // A map ignores further rows, and fails on too few.
   Value FirstRows(Value tensor, Value rows) {
     Builder& b = splice_.builder();
@@ -353,7 +332,6 @@ class MapRewriter {
   absl::flat_hash_map<int, Value> stacks_;
   // The encoders whose inputs are among the arguments.
   std::vector<const Node*> opened_;
-  Value limit_;
 };
 
 }  // namespace

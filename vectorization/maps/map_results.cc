@@ -13,6 +13,7 @@
 #include "hoist/graph/module/forwarding.h"
 #include "hoist/vectorization/maps/composites.h"
 #include "hoist/vectorization/maps/gathering.h"
+#include "hoist/vectorization/maps/row_count.h"
 #include "hoist/vectorization/reasons/reasons.h"
 #include "hoist/vectorization/values/joined.h"
 
@@ -49,18 +50,12 @@ void WaitOnlyForEffects(Module& module, Graph& body) {
     node->control_inputs = effects_before(node->control_inputs);
 }
 
-// Makes all that took `from` take `to`.
-void Redirect(Graph& graph, Value from, Value to) {
-  for (Node* node : graph.nodes()) std::ranges::replace(node->inputs, from, to);
-  std::ranges::replace(graph.results, from, to);
+absl::Status DiffersInShape() {
+  return Stays("what it gathers may differ in shape between rows",
+               "Give it one shape, or return it from a tf.map_fn.");
 }
 
 }  // namespace
-
-bool AreSame(Value a, Value b) {
-  return SkipIdentities(a) == SkipIdentities(b) ||
-         RowCount(a).SameAs(RowCount(b));
-}
 
 MapResults::MapResults(Splice& splice, const Uses& uses, Node& loop,
                        MapLoop& map, LoopOutputs outputs, Value limit,
@@ -175,30 +170,46 @@ void MapResults::SelectStacked(Builder& b, Use& use) {
                            b_.Cast(splice_.Input(reserved), DType::kInt32)}));
 }
 
+absl::Status MapResults::SelectAppended(Builder& b, Use& use) {
+  const Value item = map_.body.results[use.carry];
+  if (AddAlike({item})) return absl::OkStatus();
+  if (!joins_ || map_.runs_backwards || item.rank() <= 0 ||
+      !item.shape().Row().IsFullyKnown())
+    return DiffersInShape();
+  use.is_joined = true;
+  Add(Wrap(b, item), item.shape().Row());
+  return absl::OkStatus();
+}
+
+// The op gives the length of each item, too.
+absl::Status MapResults::SelectConcatenated(Builder& b, Use& use) {
+  const Value length = LengthAtStart(use.carry);
+  if (!AreSame(length, limit_) &&
+      !(map_.carries[use.carry].grows && length.type().Int() == 0))
+    return absl::UnimplementedError("it may not fill the list that is joined");
+  HOIST_RETURN_IF_ERROR(SelectAppended(b, use));
+  Add(b.Cast(b.DimOf(map_.body.results[use.carry], 0), DType::kInt64),
+      Shape::Scalar());
+  return absl::OkStatus();
+}
+
 absl::Status MapResults::SelectNeeded(Builder& b, Use& use) {
   const Carry& carry = map_.carries[use.carry];
   if (!carry.gathers()) return absl::OkStatus();
   const Value item = map_.body.results[use.carry];
   const Shape& start = map_.inputs[use.carry].shape();
-  use.is_joined = carry.role == Carry::Role::kAppend && joins_ &&
-                  !map_.runs_backwards && item.rank() > 0 &&
-                  item.shape().Row().IsFullyKnown() &&
-                  !ShapeOutside(item.shape());
-  if (use.is_joined) {
-    Add(Wrap(b, item), item.shape().Row());
-    return absl::OkStatus();
-  }
+  if (carry.role == Carry::Role::kAppend) return SelectAppended(b, use);
   const bool reduces = carry.role == Carry::Role::kReduce;
   if (reduces && carry.op == "Sum")
     use.sum = SumOverRows(b, item, /*is_built=*/false);
-  const Values items = use.sum.total ? use.sum.items : Values{item};
+  Values items = use.sum.total ? use.sum.items : Values{item};
+  const bool chooses = carry.role == Carry::Role::kChoose;
+  if (chooses) items.push_back(map_.body.results[carry.key]);
   // Without rows, a reduction would still broadcast its start.
   if ((reduces && !Broadcast(start, item.shape()).SameAs(start)) ||
-      !AddAlike(items)) {
-    return Stays("what it gathers may differ in shape between rows",
-                 "Give it one shape, or return it from a tf.map_fn.");
-  }
-  for (const Value folded : reduces ? items : Values()) {
+      !AddAlike(items))
+    return DiffersInShape();
+  for (const Value folded : reduces || chooses ? items : Values()) {
     folded_bytes_ +=
         b_.module().costs().Size(folded.type()) * ByteSize(folded.dtype());
   }
@@ -225,10 +236,12 @@ absl::Status MapResults::Select() {
   for (Use& use : all_) {
     if (!joins_) use.decoder = nullptr;
     use.first = static_cast<int>(items_.size());
-    if (use.stack != nullptr) {
+    if (use.stack == nullptr) {
+      HOIST_RETURN_IF_ERROR(SelectNeeded(b, use));
+    } else if (use.stack->Is("TensorListStack")) {
       SelectStacked(b, use);
     } else {
-      HOIST_RETURN_IF_ERROR(SelectNeeded(b, use));
+      HOIST_RETURN_IF_ERROR(SelectConcatenated(b, use));
     }
     HOIST_RETURN_IF_ERROR(b.status());
     use.count = static_cast<int>(items_.size()) - use.first;
@@ -292,18 +305,29 @@ Values MapResults::OutputsOf(const Use& use, const Values& results) {
     }
     return outputs;
   }
+  const auto part = [&](int i) { return InOrder(use.carry, parts[i]); };
+  const auto end_to_end = [&] {
+    return use.is_joined ? parts[0] : JoinRows(b_, part(0));
+  };
   if (use.stack != nullptr) {
-    const Value stack = FillList(use.carry, InOrder(use.carry, parts[0]));
-    return {use.stops_gradient ? b_.Op("StopGradient", {stack}) : stack};
+    Values outputs = use.stack->Is("TensorListStack")
+                         ? Values{FillList(use.carry, part(0))}
+                         : Values{end_to_end(), part(1)};
+    if (use.stops_gradient) outputs[0] = b_.Op("StopGradient", {outputs[0]});
+    return outputs;
   }
   const Value start = splice_.Input(map_.inputs[use.carry]);
   if (carry.role == Carry::Role::kInvariant) return {start};
   if (carry.role == Carry::Role::kCounter)
     return {b_.Cast(rows_, start.dtype())};
-  if (use.is_joined) return {b_.Op("ConcatV2", {start, parts[0], 0})};
-  const Value end =
-      use.sum.total ? b_.Add(start, use.sum.total(b_, parts))
-                    : Gathered(b_, carry, start, InOrder(use.carry, parts[0]));
+  if (carry.role == Carry::Role::kAppend)
+    return {Extended(b_, carry, start, end_to_end())};
+  if (carry.role == Carry::Role::kChoose) {
+    const Value best = splice_.Input(map_.inputs[carry.key]);
+    return {Chosen(b_, Winner(b_, carry, best, part(1)), start, part(0))};
+  }
+  const Value end = use.sum.total ? b_.Add(start, use.sum.total(b_, parts))
+                                  : Gathered(b_, carry, start, part(0));
   return {carry.role == Carry::Role::kReduce ? UnlessEmpty(end, start) : end};
 }
 
@@ -314,9 +338,9 @@ void MapResults::Hand(const Use& use, const Values& outputs,
     Forward(module, node, values, {node.inputs[0].node()});
   };
   if (use.stack == nullptr) {
-    Redirect(b_.graph(), loop_.output(use.carry),
-             AddIdentity(module, b_.graph(), loop_.name + "/output", outputs[0],
-                         {&loop_}));
+    const Value output = AddIdentity(module, b_.graph(), loop_.name + "/output",
+                                     outputs[0], {&loop_});
+    Redirect(b_.graph(), {{loop_.output(use.carry), output}});
   } else if (use.decoder != nullptr) {
     Forward(module, *use.decoder, outputs, {use.stack->inputs[0].node()});
     dead.push_back(use.stack);

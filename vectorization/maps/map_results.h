@@ -9,14 +9,11 @@
 #include "hoist/graph/ir/uses.h"
 #include "hoist/graph/rewrite/function_builder.h"
 #include "hoist/vectorization/algebra/row_sums.h"
-#include "hoist/vectorization/maps/loop_outputs.h"
-#include "hoist/vectorization/maps/map_loop.h"
+#include "hoist/vectorization/loops/loop_outputs.h"
+#include "hoist/vectorization/loops/map_loop.h"
 #include "hoist/vectorization/maps/splice.h"
 
 namespace hoist {
-
-// Whether two integer scalars are certain to be equal.
-bool AreSame(Value a, Value b);
 
 class MapResults {
  public:
@@ -66,6 +63,8 @@ class MapResults {
   void Add(Value item, const Shape& shape, Value run_time_shape = {});
   bool AddAlike(const Values& items);
   void SelectStacked(Builder& b, Use& use);
+  absl::Status SelectAppended(Builder& b, Use& use);
+  absl::Status SelectConcatenated(Builder& b, Use& use);
   absl::Status SelectNeeded(Builder& b, Use& use);
 
   Value InOrder(int carry, Value items);

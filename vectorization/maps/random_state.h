@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "hoist/vectorization/maps/loop_analysis.h"
+#include "hoist/vectorization/loops/loop_analysis.h"
 #include "hoist/vectorization/maps/splice.h"
 
 namespace hoist {

@@ -12,6 +12,7 @@ hoist_room(
         "//graph/rewrite",
         "//vectorization/conversion",
         "//vectorization/engine",
+        "//vectorization/loops",
         "//vectorization/maps",
         "//vectorization/reasons",
         "//vectorization/values",

@@ -1,5 +1,6 @@
 #include "hoist/vectorization/recurrences/hoist_out.h"
 
+#include <cstdint>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -15,8 +16,9 @@
 #include "hoist/graph/rewrite/inliner.h"
 #include "hoist/vectorization/conversion/row_loop.h"
 #include "hoist/vectorization/engine/batch_body.h"
-#include "hoist/vectorization/maps/loop_analysis.h"
+#include "hoist/vectorization/loops/loop_analysis.h"
 #include "hoist/vectorization/maps/map_body.h"
+#include "hoist/vectorization/maps/row_count.h"
 #include "hoist/vectorization/maps/splice.h"
 
 namespace hoist {
@@ -38,7 +40,7 @@ class RecurrenceRewriter {
   }
 
   absl::Status Rewrite(LoopReport& report) {
-    const Value rows = CountRows();
+    const Value rows = CountIterations(splice_, node_, recurrence_.trips).rows;
     BatchRequest request{.rows = RowCount(rows), .origin = LoopKind::kWhile};
     Values arguments;
     HOIST_ASSIGN_OR_RETURN(const Graph row,
@@ -67,19 +69,6 @@ class RecurrenceRewriter {
   }
 
  private:
-  Value CountRows() {
-    Values arguments;
-    for (const int carry : KeepUsedParameters(recurrence_.trips))
-      arguments.push_back(splice_.Input(node_.inputs[carry]));
-    Value least;
-    for (const Value limit : Inline(b_, recurrence_.trips, arguments).results)
-      least = least ? b_.Op("Minimum", {least, limit}) : limit;
-    const Value rows = b_.Cast(b_.Op("Maximum", {least, 0}), DType::kInt32);
-    if (rows && !RowCount(rows).known() && !RowCount(rows).is_symbol())
-      SetElements(rows.node()->types[0], {module_.NewSymbol()});
-    return rows;
-  }
-
   std::vector<Shape> ShapesOfRows() const {
     std::vector<Shape> shapes;
     for (const Value value : recurrence_.row_values)
@@ -112,14 +101,13 @@ class RecurrenceRewriter {
       Forward(module_, read, {item}, {});
     }
     for (const int position : KeepUsedParameters(*row)) {
-      const int step = position < recurrence_.steps.size()
-                           ? recurrence_.steps[position].value_or(0)
-                           : 0;
+      const int64_t step = position < recurrence_.steps.size()
+                               ? recurrence_.steps[position].value_or(0)
+                               : 0;
       Value argument = splice_.Input(inputs[position]);
       if (step != 0) {
         const Value places = b_.Cast(b_.Range(0, rows), argument.dtype());
-        argument =
-            step > 0 ? b_.Add(argument, places) : b_.Sub(argument, places);
+        argument = b_.Add(argument, b_.Mul(places, step));
       }
       arguments.push_back(argument);
       request.forms.push_back(step != 0 ? Form::kBatched : Form::kUniform);

@@ -10,7 +10,7 @@
 #include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/function_builder.h"
-#include "hoist/vectorization/maps/loop_analysis.h"
+#include "hoist/vectorization/loops/loop_analysis.h"
 
 namespace hoist {
 namespace {
@@ -18,29 +18,14 @@ namespace {
 // What a value depends on. Each includes those before it.
 enum class Source : uint8_t { kInvariants, kIteration, kState };
 
-std::optional<int> StepOf(const MapLoop& loop, int carry) {
-  if (loop.carries[carry].role == Carry::Role::kInvariant) return 0;
-  const Value own = loop.body.parameters[carry];
-  const Node& next = *SkipIdentities(loop.body.results[carry]).node();
-  const bool adds = next.Is("AddV2") || next.Is("Add");
-  if ((own.dtype() != DType::kInt32 && own.dtype() != DType::kInt64) ||
-      own.rank() != 0 || (!adds && !next.Is("Sub")))
-    return std::nullopt;
-  const int side = adds && ParameterOf(next.inputs[1]) == carry ? 1 : 0;
-  const std::optional<int64_t> amount = next.inputs[1 - side].type().Int();
-  if (ParameterOf(next.inputs[side]) != carry || (amount != 1 && amount != -1))
-    return std::nullopt;
-  return adds == (amount == 1) ? 1 : -1;
-}
-
-// For each node of the body or the condition.
-std::vector<Source> SourcesOf(Module& module, const Recurrence& recurrence,
-                              const Graph& function) {
-  std::vector<Source> sources(function.size());
-  for (const Node* node : function.nodes()) {
+// For each node of the body.
+std::vector<Source> SourcesOf(Module& module, const Recurrence& recurrence) {
+  const Graph& body = recurrence.loop.body;
+  std::vector<Source> sources(body.size());
+  for (const Node* node : body.nodes()) {
     Source& source = sources[node->id];
     if (node->is_parameter()) {
-      const std::optional<int> step = recurrence.steps[node->id];
+      const std::optional<int64_t> step = recurrence.steps[node->id];
       source = !step        ? Source::kState
                : *step == 0 ? Source::kInvariants
                             : Source::kIteration;
@@ -57,38 +42,6 @@ std::vector<Source> SourcesOf(Module& module, const Recurrence& recurrence,
       source = Source::kState;
   }
   return sources;
-}
-
-// Each term `a < b` of the condition holds for as many iterations as b - a is
-// at the start, if each takes 1 off that.
-bool CountTrips(Module& module, Recurrence& recurrence) {
-  Graph& trips = recurrence.trips;
-  if (trips.results.size() != 1 || !EffectsOf(module, trips).is_pure())
-    return false;
-  const std::vector<Source> sources = SourcesOf(module, recurrence, trips);
-  const auto step_of = [&](Value x) -> std::optional<int> {
-    if (x.rank() != 0 || !IsInteger(x.dtype())) return std::nullopt;
-    if (sources[x.node()->id] == Source::kInvariants) return 0;
-    return ParameterOf(x) >= 0 ? recurrence.steps[ParameterOf(x)]
-                               : std::nullopt;
-  };
-  Builder b(module, trips, "trips");
-  for (const Node* term : TermsOf(std::exchange(trips.results, {})[0])) {
-    const bool is_less = term->Is("Less") || term->Is("LessEqual");
-    if (!is_less && !term->Is("Greater") && !term->Is("GreaterEqual"))
-      return false;
-    const Value low = term->inputs[is_less ? 0 : 1];
-    const Value high = term->inputs[is_less ? 1 : 0];
-    const std::optional<int> rise = step_of(low);
-    const std::optional<int> retreat = step_of(high);
-    if (!rise || !retreat || *rise - *retreat != 1) return false;
-    const Value gap =
-        b.Sub(b.Cast(high, DType::kInt64), b.Cast(low, DType::kInt64));
-    trips.results.push_back(term->op->name.ends_with("Equal") ? b.Add(gap, 1)
-                                                              : gap);
-  }
-  trips.control_outputs.clear();
-  return b.status().ok() && !trips.results.empty();
 }
 
 // Whether `value` is certain to have one shape in all iterations.
@@ -134,7 +87,7 @@ bool IsWorthHoisting(const CostModel& costs, const Graph& body,
 
 void FindRowValues(Module& module, Recurrence& recurrence) {
   const Graph& body = recurrence.loop.body;
-  const std::vector<Source> sources = SourcesOf(module, recurrence, body);
+  const std::vector<Source> sources = SourcesOf(module, recurrence);
   std::vector<Value> used = body.results;
   for (const Node* node : body.nodes()) {
     if (sources[node->id] == Source::kState)
@@ -174,15 +127,15 @@ std::optional<Recurrence> Recurrence::Of(Module& module, Node& node) {
   Recurrence found{.counter =
                        static_cast<int>(counter - loop->carries.begin())};
   found.loop = *std::move(loop);
-  for (int i = 0; i < node.num_inputs(); ++i)
-    found.steps.push_back(StepOf(found.loop, i));
+  found.steps = StepsOf(found.loop);
   const Graph& condition = found.loop.limits;
   absl::StatusOr<Graph> trips =
       Specialize(module, condition, TypesOf(condition.parameters));
   if (!trips.ok() || node.types[found.counter].dtype != DType::kInt32)
     return std::nullopt;
   found.trips = *std::move(trips);
-  if (CountTrips(module, found)) FindRowValues(module, found);
+  if (FindLimits(module, found.loop, found.steps, found.trips).ok())
+    FindRowValues(module, found);
   if (found.row_values.empty()) return std::nullopt;
   return found;
 }

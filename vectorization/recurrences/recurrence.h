@@ -6,7 +6,8 @@
 
 #include "hoist/graph/ir/graph.h"
 #include "hoist/graph/module/module.h"
-#include "hoist/vectorization/maps/map_loop.h"
+#include "hoist/vectorization/loops/counters.h"
+#include "hoist/vectorization/loops/map_loop.h"
 
 namespace hoist {
 
@@ -18,11 +19,10 @@ struct Recurrence {
   static std::optional<Recurrence> Of(Module& module, Node& node);
 
   MapLoop loop;
-  // What each iteration adds to a carry: 0, 1 or -1. Null for state.
-  std::vector<std::optional<int>> steps;
+  Steps steps;
   // The carry that counts the iterations from 0.
   int counter = 0;
-  // From the inputs of the While to int64 limits on the iterations.
+  // From the inputs of the While to limits on the iterations.
   Graph trips;
   // Of the body. Each depends on the iteration, and on no state.
   std::vector<Value> row_values;

@@ -20,6 +20,7 @@ hoist_room(
         "//optimizer/passes/cleanup",
         "//vectorization/conversion",
         "//vectorization/engine",
+        "//vectorization/loops",
         "//vectorization/maps",
         "//vectorization/reasons",
         "//vectorization/recurrences",

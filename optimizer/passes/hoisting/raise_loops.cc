@@ -17,7 +17,7 @@
 #include "hoist/graph/v1/raise.h"
 #include "hoist/graph/v1/tensor_arrays.h"
 #include "hoist/optimizer/passes/hoisting/passes.h"
-#include "hoist/vectorization/maps/loop_analysis.h"
+#include "hoist/vectorization/loops/loop_analysis.h"
 #include "hoist/vectorization/reasons/reasons.h"
 #include "hoist/vectorization/recurrences/recurrence.h"
 

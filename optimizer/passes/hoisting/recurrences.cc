@@ -9,7 +9,7 @@
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/optimizer/passes/hoisting/make_engine.h"
 #include "hoist/optimizer/passes/hoisting/passes.h"
-#include "hoist/vectorization/maps/loop_analysis.h"
+#include "hoist/vectorization/loops/loop_analysis.h"
 #include "hoist/vectorization/recurrences/hoist_out.h"
 #include "hoist/vectorization/recurrences/recurrence.h"
 

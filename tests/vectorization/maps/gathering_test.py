@@ -118,7 +118,87 @@ def filtered(x):
     return kept
 
 
+@tf.autograph.to_graph
+def kept_in_lists(x):
+    rows, sums = (
+        tf.TensorArray(tf.float32, 0, dynamic_size=True, element_shape=s) for s in ([3], [])
+    )
+    count = 0
+    for row in x:
+        if row[0] > 0:
+            rows = rows.write(rows.size(), tf.sqrt(row[0]) * row)
+            if row[1] < 0.5:
+                sums = sums.write(count, tf.reduce_sum(row))
+                count += 1
+    return rows.stack(), sums.stack(), count
+
+
+@tf.autograph.to_graph
+def joined_lists(x):
+    own = tf.TensorArray(tf.float32, tf.shape(x)[0], infer_shape=False, element_shape=[None])
+    alike = tf.TensorArray(tf.float32, 0, dynamic_size=True, element_shape=[3])
+    for i in tf.range(tf.shape(x)[0]):
+        own = own.write(i, tf.exp(x[i][x[i] > 0]))
+        alike = alike.write(i, tf.sin(x[i]))
+    return own.concat(), alike.concat()
+
+
+@tf.autograph.to_graph
+def best_rows(x):
+    first, first_at, last, last_at, row_of_last = -9.0, -1, 9.0, -1, tf.zeros([3])
+    keys = tf.round(x[:, 0]) + x[:, 0] - tf.stop_gradient(x[:, 0])
+    for i in tf.range(tf.shape(x)[0]):
+        if keys[i] > first:
+            first, first_at = keys[i], i
+        row = x[i]
+        if last >= tf.round(row[1]):
+            last, last_at, row_of_last = tf.round(row[1]), i, 2 * row
+    return first, first_at, last, last_at, row_of_last
+
+
+def counting(first, goes_on, step):
+    def function(x):
+        rows = tf.shape(x)[0]
+        return tf.while_loop(
+            lambda i, _: goes_on(i, rows),
+            lambda i, s: (i + step, s + x[i] * tf.cast(i, tf.float32)),
+            (first(rows), X[0]),
+        )
+
+    return function
+
+
+@tf.autograph.to_graph
+def differences(x):
+    results = tf.TensorArray(tf.float32, tf.maximum(tf.shape(x)[0] - 1, 0), element_shape=[3])
+    for i in tf.range(1, tf.maximum(tf.shape(x)[0], 1)):
+        results = results.write(i - 1, x[i] - x[i - 1])
+    return results.stack()
+
+
+def columns(x):
+    return over_rows(
+        x,
+        lambda i, s: tf.concat([s, tf.stack([x[i], tf.sin(x[i])], 1)], -1),
+        tf.ones([3, 1]),
+        shape_invariants=(tf.TensorShape([]), tf.TensorShape([3, None])),
+    )
+
+
 LOOPS = {
+    "kept_in_lists": kept_in_lists,
+    "joined_lists": joined_lists,
+    "best_rows": best_rows,
+    "best_by_where": lambda x: over_rows(x, lambda i, s: tf.where(x[i, 0] < s, x[i, 0], s), 0.0),
+    "every_other": counting(lambda _: 1, lambda i, rows: i < rows, 2),
+    "in_fours": counting(lambda _: 0, lambda i, rows: i + 1 <= rows, 4),
+    "backwards": counting(lambda rows: rows - 1, lambda i, _: i >= 0, -1),
+    "backwards_in_threes": counting(lambda rows: rows - 1, lambda i, _: i > 0, -3),
+    "differences": differences,
+    "columns": columns,
+    "histogram": lambda x: over_rows(
+        x, lambda i, s: tf.tensor_scatter_nd_add(s, [[tf.argmax(x[i])]], [x[i, 0]]), tf.ones([3])
+    ),
     "flags": flags,
     "fold_from_the_first": lambda x: tf.foldl(tf.multiply, tf.concat([X[:1], x], 0)),
     "flag_by_where": lambda x: over_rows(x, lambda i, s: tf.where(x[i, 0] > 1, False, s), True),
@@ -168,16 +248,23 @@ LOOPS = {
 def test_no_loop_remains(name):
     work = whole(LOOPS[name], X)
     assert tool.count_loops(work.rewritten) == 0, work.summary
-    for rows in (6, 1):
+    for rows in (6, 5, 1):
         work.assert_agrees(X[:rows], gradients=work.has_gradients(X[:rows]))
     work.assert_agrees(X[:0], gradients=False)
 
 
-@pytest.mark.parametrize("name", ["first_largest", "last_smallest", "product"])
+@pytest.mark.parametrize("name", ["first_largest", "last_smallest", "product", "best_rows"])
 def test_nan_is_kept(name):
     x = X.copy()
     x[2] = np.nan
     whole(LOOPS[name], X).assert_agrees(x, gradients=False)
+
+
+def test_nothing_beats_a_nan():
+    def smallest(x):
+        return over_rows(x, lambda i, s: tf.where(x[i, 0] <= s, x[i, 0], s), np.float32("nan"))
+
+    whole(smallest, X).assert_agrees(X, gradients=False)
 
 
 def test_a_sum_that_nothing_consumes_can_still_be_fetched():
@@ -216,7 +303,27 @@ def unless_found(x):
     return over_rows(x, step, False)
 
 
+def records(x):
+    """How often the best so far changes depends on the order."""
+
+    def step(i, s):
+        return tf.cond(x[i, 0] > s[0], lambda: (x[i, 0], s[1] + 1), lambda: s)
+
+    return over_rows(x, step, (-9.0, 0))
+
+
+def places_in_a_list(x):
+    def step(i, items):
+        at = items.size()
+        return tf.cond(x[i, 0] > 0, lambda: items.write(at, at), lambda: items)
+
+    return over_rows(x, step, tf.TensorArray(tf.int32, 0, True, element_shape=[])).stack()
+
+
 WITH_STATE = {
+    "records": records,
+    "another_is_kept": lambda x: over_rows(x, lambda i, s: tf.where(x[i, 0] > s, x[i, 1], s), -9.0),
+    "places_in_a_list": places_in_a_list,
     "total_is_read": under_a_condition(lambda s, row: (s[0] + row[0], s[1] + s[0]), (0.0, 0.0)),
     "two_reductions": under_a_condition(lambda s, row: (s + row[0]) * row[1], 1.0),
     "last_value": under_a_condition(lambda s, row: row[1], 0.0),

@@ -1,4 +1,4 @@
-#include "hoist/vectorization/maps/accumulation.h"
+#include "hoist/vectorization/loops/accumulation.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -30,25 +30,6 @@ std::optional<bool> TruthIn(const Node& node, int side, const Graph& branch,
           SkipIdentities(node.inputs[0]))
     return side == 0;
   return std::nullopt;
-}
-
-// Whether rows that would have skipped `branch` may as well run it.
-bool IsHarmless(Module& module, const Graph& branch) {
-  const CostModel& costs = module.costs();
-  Risks risks;
-  double read = 0;
-  for (const Node* node : branch.nodes()) {
-    if (node->is_parameter()) read += costs.Size(node->types[0]);
-    if (node->inputs.empty()) continue;
-    std::vector<Lifted> inputs;
-    for (const Value x : node->inputs) {
-      inputs.push_back(x.node()->Is("Const") ? Lifted(Uniform{x})
-                                             : Lifted(Batched{x}));
-    }
-    risks |= RisksOf(costs, *node, inputs);
-  }
-  return !risks.with_idle_rows && !risks.with_only_idle_rows &&
-         costs.SelectsBranches(risks.work, read);
 }
 
 // Finds where a function or a node puts what has been accumulated so far.
@@ -100,6 +81,8 @@ class Follower {
     if (node.IsOneOf({"Select", "SelectV2"}))
       return Selects(node, own) ? 0 : kOtherUse;
     if (own.size() != 1) return kOtherUse;
+    if (node.IsOneOf({"TensorScatterAdd", "TensorScatterSub"}))
+      return own[0] == 0 && Adopt("Sum") ? 0 : kOtherUse;
     const bool is_ordered =
         node.IsOneOf({"ConcatV2", "Maximum", "Minimum", "Sub"});
     return node.Is("Identity") ||
@@ -149,7 +132,7 @@ class Follower {
       return false;
     for (const int side : {0, 1}) {
       if (TruthIn(node, side, branches[side], 0) == (side == 0))
-        return IsHarmless(module_, branches[1 - side]) &&
+        return MayRunForAllRows(module_.costs(), branches[1 - side]) &&
                AdoptSetting(side == 0);
     }
     return false;

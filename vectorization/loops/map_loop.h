@@ -1,5 +1,5 @@
-#ifndef HOIST_VECTORIZATION_MAPS_MAP_LOOP_H_
-#define HOIST_VECTORIZATION_MAPS_MAP_LOOP_H_
+#ifndef HOIST_VECTORIZATION_LOOPS_MAP_LOOP_H_
+#define HOIST_VECTORIZATION_LOOPS_MAP_LOOP_H_
 
 #include <cstdint>
 #include <string_view>
@@ -24,10 +24,12 @@ struct Carry {
     kStore,
     kPush,
     // A tensor is combined with it by `op`, is extended by it, or has its own
-    // row replaced by it.
+    // row replaced by it. A list, too, may be extended by a stack of items.
     kReduce,
     kAppend,
     kScatter,
+    // It becomes the item of the row that has the best `key`.
+    kChoose,
   };
 
   bool gathers() const { return role > Role::kSaved; }
@@ -37,14 +39,19 @@ struct Carry {
   bool grows = false;
   // The reduction that does for all rows what the loop does for each.
   std::string_view op;
-  // Whether the last of equal items gets the gradient, and not the first.
+  // Whether the last of equal items is chosen or gets the gradient, and not the
+  // first.
   bool last_wins = false;
+  // The carry that holds the best so far, by `op`.
+  int key = 0;
+  // Along which items are appended.
+  int axis = 0;
   // Whether a saved list has the last row first.
   bool is_reversed = false;
 };
 
-// A While that counts from 0 up to a limit, and in which no iteration depends
-// on another.
+// A While that counts up to a limit, and in which no iteration depends on
+// another.
 struct MapLoop {
   // Whether `value` of the body is a carry with that role.
   bool Has(Value value, Carry::Role role) const;
@@ -76,6 +83,10 @@ struct MapLoop {
   bool reads_again = false;
 };
 
+// Makes all that took a key of `successors` take its value.
+void Redirect(Graph& graph,
+              const absl::flat_hash_map<Value, Value>& successors);
+
 }  // namespace hoist
 
-#endif  // HOIST_VECTORIZATION_MAPS_MAP_LOOP_H_
+#endif  // HOIST_VECTORIZATION_LOOPS_MAP_LOOP_H_

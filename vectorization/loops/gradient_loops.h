@@ -2,13 +2,13 @@
 // needs on lists, which that pops. If the first is a map, the second can take
 // each item by its row, or compute it again, and so be a map too.
 
-#ifndef HOIST_VECTORIZATION_MAPS_GRADIENT_LOOPS_H_
-#define HOIST_VECTORIZATION_MAPS_GRADIENT_LOOPS_H_
+#ifndef HOIST_VECTORIZATION_LOOPS_GRADIENT_LOOPS_H_
+#define HOIST_VECTORIZATION_LOOPS_GRADIENT_LOOPS_H_
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "hoist/graph/ir/graph.h"
-#include "hoist/vectorization/maps/map_loop.h"
+#include "hoist/vectorization/loops/map_loop.h"
 
 namespace hoist {
 
@@ -23,4 +23,4 @@ absl::Status ReplacePops(
 
 }  // namespace hoist
 
-#endif  // HOIST_VECTORIZATION_MAPS_GRADIENT_LOOPS_H_
+#endif  // HOIST_VECTORIZATION_LOOPS_GRADIENT_LOOPS_H_

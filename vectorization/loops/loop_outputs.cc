@@ -1,4 +1,4 @@
-#include "hoist/vectorization/maps/loop_outputs.h"
+#include "hoist/vectorization/loops/loop_outputs.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -11,7 +11,7 @@
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/reductions.h"
-#include "hoist/vectorization/maps/carries.h"
+#include "hoist/vectorization/loops/carries.h"
 #include "hoist/vectorization/reasons/reasons.h"
 
 namespace hoist {
@@ -56,9 +56,13 @@ bool IsOnlyStacked(const Fate& fate, const MapLoop& map, int carry) {
   const Carry::Role role = map.carries[carry].role;
   const bool is_list = role == Carry::Role::kPush ||
                        (role == Carry::Role::kStore && StartsBlank(map, carry));
+  const Shape& item = map.body.results[carry].shape();
+  const bool may_join = item.rank() > 0 && item.Row().IsFullyKnown();
   return fate.exposed == nullptr &&
          std::ranges::all_of(fate.users, [&](const auto& user) {
-           return is_list && user.first->Is("TensorListStack");
+           return is_list &&
+                  (user.first->Is("TensorListStack") ||
+                   (may_join && user.first->Is("TensorListConcatV2")));
          });
 }
 

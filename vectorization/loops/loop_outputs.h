@@ -1,19 +1,19 @@
 // What the graph around a map loop does with its outputs.
 
-#ifndef HOIST_VECTORIZATION_MAPS_LOOP_OUTPUTS_H_
-#define HOIST_VECTORIZATION_MAPS_LOOP_OUTPUTS_H_
+#ifndef HOIST_VECTORIZATION_LOOPS_LOOP_OUTPUTS_H_
+#define HOIST_VECTORIZATION_LOOPS_LOOP_OUTPUTS_H_
 
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "hoist/graph/ir/graph.h"
 #include "hoist/graph/ir/uses.h"
-#include "hoist/vectorization/maps/loop_analysis.h"
+#include "hoist/vectorization/loops/loop_analysis.h"
 
 namespace hoist {
 
 struct LoopOutputs {
-  // A TensorListStack of the list that a carry ends as.
+  // A TensorListStack or TensorListConcatV2 of the list that a carry ends as.
   struct Stack {
     int carry;
     Node* node;
@@ -48,4 +48,4 @@ bool IsStrayIdentity(const Uses& uses, const Node& node);
 
 }  // namespace hoist
 
-#endif  // HOIST_VECTORIZATION_MAPS_LOOP_OUTPUTS_H_
+#endif  // HOIST_VECTORIZATION_LOOPS_LOOP_OUTPUTS_H_

@@ -1,7 +1,8 @@
-#include "hoist/vectorization/maps/carries.h"
+#include "hoist/vectorization/loops/carries.h"
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,7 +17,9 @@
 #include "hoist/graph/rewrite/builder.h"
 #include "hoist/graph/rewrite/reductions.h"
 #include "hoist/graph/rewrite/reshapes.h"
-#include "hoist/vectorization/maps/accumulation.h"
+#include "hoist/vectorization/loops/accumulation.h"
+#include "hoist/vectorization/loops/choices.h"
+#include "hoist/vectorization/loops/filters.h"
 #include "hoist/vectorization/reasons/reasons.h"
 
 namespace hoist {
@@ -95,11 +98,13 @@ class ItemFinder {
   }
 
   Value Appended() {
-    carry_.role = Role::kAppend;
-    return next_.num_inputs() == 3 && IsOwn(next_.inputs[0]) &&
-                   ReductionFor(next_) == kAppending
-               ? next_.inputs[1]
-               : Value();
+    const std::optional<int64_t> given = next_.inputs.back().type().Int();
+    const int axis =
+        given ? next_.types[0].shape.Axis(*given).value_or(-1) : -1;
+    if (next_.num_inputs() != 3 || !IsOwn(next_.inputs[0]) || axis < 0)
+      return {};
+    carry_ = {.role = Role::kAppend, .axis = axis};
+    return WithAxisFirst(b_, next_.inputs[1], axis);
   }
 
   Value Scattered() {
@@ -139,8 +144,7 @@ class ItemFinder {
         appends ? b_.Zeros(sizes, own.dtype())
                 : b_.Op("Fill", {sizes, Neutral(b_, op, own.dtype())});
     if (!neutral) return {};
-    for (Node* node : body.nodes())
-      std::ranges::replace(node->inputs, own, neutral);
+    Redirect(b_.graph(), {{own, neutral}});
     return body.results[index_];
   }
 
@@ -200,9 +204,19 @@ absl::Status FindItems(Module& module, MapLoop& map) {
   Graph& body = map.body;
   std::vector<std::string> updates(map.carries.size());
   for (int i = 0; i < updates.size(); ++i) {
-    if (!map.carries[i].gathers()) continue;
     const Node& next = *SkipIdentities(body.results[i]).node();
     updates[i] = absl::StrCat("'", next.name, "' (", next.op->name, ")");
+  }
+  // Until more is known, a carry that gathers has the role kStore.
+  const auto is_open = [&](int i) {
+    return map.carries[i].role == Role::kStore;
+  };
+  HOIST_RETURN_IF_ERROR(FindChoices(module, map));
+  for (int i = 0; i < updates.size(); ++i) {
+    if (is_open(i)) HOIST_RETURN_IF_ERROR(FindFilter(module, map, i));
+  }
+  for (int i = 0; i < updates.size(); ++i) {
+    if (!is_open(i)) continue;
     const Value item = ItemFinder(module, map, i).Find();
     if (!item) return CarriesState(updates[i]);
     body.results[i] = item;
@@ -215,6 +229,16 @@ absl::Status FindItems(Module& module, MapLoop& map) {
     if (map.carries[i].gathers() && is_used[i]) return CarriesState(updates[i]);
   }
   return absl::OkStatus();
+}
+
+Value WithAxisFirst(Builder& b, Value x, int axis) {
+  if (axis == 0) return x;
+  if (x.rank() <= axis)
+    return b.Fail(absl::UnimplementedError("the rank of an item is not known"));
+  std::vector<int64_t> order(x.rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::swap(order[0], order[axis]);
+  return b.Transpose(x, order);
 }
 
 bool StartsBlank(const MapLoop& map, int carry) {

@@ -1,4 +1,4 @@
-#include "hoist/vectorization/maps/map_loop.h"
+#include "hoist/vectorization/loops/map_loop.h"
 
 #include <algorithm>
 
@@ -38,16 +38,22 @@ Value MapLoop::AddCarry(const Carry& carry, Value outside,
 
 absl::Status MapLoop::Tidy(
     Module& module, const absl::flat_hash_map<Value, Value>& successors) {
-  const auto redirect = [&](Value& value) {
-    if (const auto found = successors.find(value); found != successors.end())
-      value = found->second;
-  };
-  for (Node* node : body.nodes()) std::ranges::for_each(node->inputs, redirect);
-  std::ranges::for_each(body.results, redirect);
+  Redirect(body, successors);
   body.Prune();
   HOIST_ASSIGN_OR_RETURN(body,
                          Specialize(module, body, TypesOf(body.parameters)));
   return absl::OkStatus();
+}
+
+void Redirect(Graph& graph,
+              const absl::flat_hash_map<Value, Value>& successors) {
+  const auto redirect = [&](Value& value) {
+    if (const auto found = successors.find(value); found != successors.end())
+      value = found->second;
+  };
+  for (Node* node : graph.nodes())
+    std::ranges::for_each(node->inputs, redirect);
+  std::ranges::for_each(graph.results, redirect);
 }
 
 }  // namespace hoist

@@ -1,23 +1,20 @@
 // Telling from its data flow whether a While is a map.
 
-#ifndef HOIST_VECTORIZATION_MAPS_LOOP_ANALYSIS_H_
-#define HOIST_VECTORIZATION_MAPS_LOOP_ANALYSIS_H_
+#ifndef HOIST_VECTORIZATION_LOOPS_LOOP_ANALYSIS_H_
+#define HOIST_VECTORIZATION_LOOPS_LOOP_ANALYSIS_H_
 
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "hoist/graph/ir/graph.h"
 #include "hoist/graph/module/module.h"
-#include "hoist/vectorization/maps/map_loop.h"
+#include "hoist/vectorization/loops/map_loop.h"
 
 namespace hoist {
 
 // Any While, with its counters and invariants found, and its whole condition
 // for its limits.
 absl::StatusOr<MapLoop> OpenLoop(Module& module, Node& loop);
-
-// The nodes that must all be true for `condition` to be.
-std::vector<const Node*> TermsOf(Value condition);
 
 // `loop` of `graph` must have its types. An error says why it is no map.
 absl::StatusOr<MapLoop> AnalyzeLoop(Module& module, const Graph& graph,
@@ -32,4 +29,4 @@ std::vector<int> KeepUsedParameters(Graph& function);
 
 }  // namespace hoist
 
-#endif  // HOIST_VECTORIZATION_MAPS_LOOP_ANALYSIS_H_
+#endif  // HOIST_VECTORIZATION_LOOPS_LOOP_ANALYSIS_H_

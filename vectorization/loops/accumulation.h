@@ -1,7 +1,7 @@
 // Following a carry through the branches and selects of a loop's body.
 
-#ifndef HOIST_VECTORIZATION_MAPS_ACCUMULATION_H_
-#define HOIST_VECTORIZATION_MAPS_ACCUMULATION_H_
+#ifndef HOIST_VECTORIZATION_LOOPS_ACCUMULATION_H_
+#define HOIST_VECTORIZATION_LOOPS_ACCUMULATION_H_
 
 #include <string_view>
 
@@ -24,4 +24,4 @@ std::string_view AccumulationOf(Module& module, const Graph& body, int carry);
 
 }  // namespace hoist
 
-#endif  // HOIST_VECTORIZATION_MAPS_ACCUMULATION_H_
+#endif  // HOIST_VECTORIZATION_LOOPS_ACCUMULATION_H_

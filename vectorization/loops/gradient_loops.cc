@@ -1,4 +1,4 @@
-#include "hoist/vectorization/maps/gradient_loops.h"
+#include "hoist/vectorization/loops/gradient_loops.h"
 
 #include <algorithm>
 #include <string_view>
@@ -14,7 +14,7 @@
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/builder.h"
 #include "hoist/graph/rewrite/inliner.h"
-#include "hoist/vectorization/maps/loop_analysis.h"
+#include "hoist/vectorization/loops/loop_analysis.h"
 #include "hoist/vectorization/reasons/reasons.h"
 
 namespace hoist {
