@@ -96,12 +96,44 @@ Values KeptApart(Builder& b, Values results) {
   return results;
 }
 
-FunctionRef BuildBranch(Builder& b, const std::string& name,
-                        const Values& arguments, BodyBuilder body) {
-  return BuildFunction(
-      b, name, TypesOf(arguments), [&](Builder& inner, const Values& values) {
-        return KeptApart(inner, WithShapes(inner, values, body));
-      });
+// Empty if `b` has failed, or does now.
+Graph BuildGraph(Builder& b, const std::string& name,
+                 absl::Span<const TensorType> parameters, BodyBuilder body) {
+  Graph graph(name);
+  if (!b.status().ok()) return graph;
+  for (const TensorType& type : parameters)
+    InferNode(b.module(), *graph.AddParameter("", type).node());
+  Builder inner(b.module(), graph);
+  graph.results = body(inner, graph.parameters);
+  if (std::ranges::find(graph.results, Value()) != graph.results.end()) {
+    inner.Fail(absl::InternalError("a result of a function is null"));
+  }
+  if (!inner.status().ok()) {
+    b.Fail(inner.status());
+    return Graph();
+  }
+  FinishFunction(b.module(), graph);
+  return graph;
+}
+
+Graph BuildBranch(Builder& b, const std::string& name, const Values& arguments,
+                  BodyBuilder body) {
+  return BuildGraph(b, name, TypesOf(arguments),
+                    [&](Builder& inner, const Values& values) {
+                      return KeptApart(inner, WithShapes(inner, values, body));
+                    });
+}
+
+// Grappler would do so too, and lose the shapes in the loops around the If.
+void DropUnused(Values& arguments, Graph& first, Graph& second) {
+  const std::vector<bool> used[] = {first.Needed(), second.Needed()};
+  for (auto i = std::ssize(arguments) - 1; i >= 0; --i) {
+    if (used[0][i] || used[1][i]) continue;
+    for (Values* list : {&arguments, &first.parameters, &second.parameters})
+      list->erase(list->begin() + i);
+  }
+  first.Prune();
+  second.Prune();
 }
 
 Values BuildChainOfIfs(
@@ -125,21 +157,9 @@ Values BuildChainOfIfs(
 FunctionRef BuildFunction(Builder& b, const std::string& name,
                           absl::Span<const TensorType> parameters,
                           BodyBuilder body) {
-  if (!b.status().ok()) return {};
-  Graph graph(name);
-  for (const TensorType& type : parameters)
-    InferNode(b.module(), *graph.AddParameter("", type).node());
-  Builder inner(b.module(), graph);
-  graph.results = body(inner, graph.parameters);
-  if (std::ranges::find(graph.results, Value()) != graph.results.end()) {
-    inner.Fail(absl::InternalError("a result of a function is null"));
-  }
-  if (!inner.status().ok()) {
-    b.Fail(inner.status());
-    return {};
-  }
-  FinishFunction(b.module(), graph);
-  return AddFunction(b.module(), std::move(graph));
+  Graph graph = BuildGraph(b, name, parameters, body);
+  return b.status().ok() ? AddFunction(b.module(), std::move(graph))
+                         : FunctionRef();
 }
 
 Values BuildCall(Builder& b, const FunctionRef& function,
@@ -156,12 +176,15 @@ Values BuildCall(Builder& b, const FunctionRef& function,
 Values BuildIf(Builder& b, const std::string& name, Value predicate,
                const Values& arguments, BodyBuilder then_branch,
                BodyBuilder else_branch) {
-  const FunctionRef then_function =
-      BuildBranch(b, name + "_then", arguments, then_branch);
-  const FunctionRef else_function =
-      BuildBranch(b, name + "_else", arguments, else_branch);
+  Graph taken = BuildBranch(b, name + "_then", arguments, then_branch);
+  Graph other = BuildBranch(b, name + "_else", arguments, else_branch);
+  if (!b.status().ok()) return {};
+  Values used = arguments;
+  DropUnused(used, taken, other);
+  const FunctionRef then_function = AddFunction(b.module(), std::move(taken));
+  const FunctionRef else_function = AddFunction(b.module(), std::move(other));
   return BuildBranching(
-      b, "If", Prepend({predicate}, arguments), {then_function, else_function},
+      b, "If", Prepend({predicate}, used), {then_function, else_function},
       {{"then_branch", then_function}, {"else_branch", else_function}});
 }
 

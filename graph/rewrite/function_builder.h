@@ -32,6 +32,7 @@ FunctionRef BuildFunction(Builder& b, const std::string& name,
 Values BuildCall(Builder& b, const FunctionRef& function,
                  const Values& arguments);
 
+// The node takes only the arguments that a branch uses.
 Values BuildIf(Builder& b, const std::string& name, Value predicate,
                const Values& arguments, BodyBuilder then_branch,
                BodyBuilder else_branch);

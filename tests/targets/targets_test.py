@@ -89,7 +89,11 @@ def test_chunks(target):
 
 
 def test_onnx_knows_the_ranks_in_a_chunk():
-    tried = rewrite("onnx", lambda x, n: tf.gather(x, n % 3), X, N, flags=["--max_batch=3"])
+    def body(x, n):
+        y = x * tf.gather(x, n % 3)
+        return tf.cond(n < 4, lambda: tf.gather(TABLE, n), lambda: y + x)
+
+    tried = rewrite("onnx", body, X, N, flags=["--max_batch=3"])
     tried.check([X, N], [X[:0], N[:0]])
 
 

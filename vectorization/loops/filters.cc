@@ -100,7 +100,15 @@ class GrowthTracer {
       start = own;
       branch.results[end.list.index()] = own->items;
     }
-    const Values outputs = Rebuild(b, node, branches);
+    const auto run = [](const Graph& branch) {
+      return [&branch](Builder& inner, const Values& values) {
+        return Inline(inner, branch, values).results;
+      };
+    };
+    const Values outputs =
+        BuildIf(b, branches[0].name + "_items", node.inputs[0],
+                {node.inputs.begin() + 1, node.inputs.end()}, run(branches[0]),
+                run(branches[1]));
     if (outputs.empty()) return std::nullopt;
     absl::flat_hash_map<Value, Value> successors;
     for (int i = 0; i < outputs.size(); ++i) {
@@ -111,30 +119,6 @@ class GrowthTracer {
                  {node.inputs[start->list + 1],
                   end.count ? node.inputs[start->count + 1] : Value()},
                  outputs[end.list.index()], depth);
-  }
-
-  // The If with other `branches`, and only the arguments that those use.
-  static Values Rebuild(Builder& b, const Node& node,
-                        std::vector<Graph>& branches) {
-    const std::vector<bool> used[] = {branches[0].Needed(),
-                                      branches[1].Needed()};
-    Values arguments;
-    for (int i = node.num_inputs() - 2; i >= 0; --i) {
-      if (used[0][i] || used[1][i]) {
-        arguments.insert(arguments.begin(), node.inputs[i + 1]);
-        continue;
-      }
-      for (Graph& branch : branches)
-        branch.parameters.erase(branch.parameters.begin() + i);
-    }
-    const auto run = [&](int side) {
-      branches[side].Prune();
-      return [&branches, side](Builder& inner, const Values& values) {
-        return Inline(inner, branches[side], values).results;
-      };
-    };
-    return BuildIf(b, branches[0].name + "_items", node.inputs[0], arguments,
-                   run(0), run(1));
   }
 
   TensorType item_;

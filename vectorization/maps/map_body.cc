@@ -126,9 +126,8 @@ std::vector<Value> RunMapBody(Builder& b, const BatchedFunction& body,
   const bool may_succeed = shapes.empty() || all.size() > count ||
                            std::ranges::any_of(shapes, &Shape::IsFullyKnown);
   const Target& target = b.module().target();
-  const bool needs_rows = body.request.chunk_rows > 0 && target.is_exporter()
-                              ? !target.forgets_shapes
-                              : body.risks.without_rows;
+  const bool needs_rows = body.risks.without_rows ||
+                          (body.request.chunk_rows > 0 && target.is_exporter());
   if (!needs_rows || RowCount(rows).value() > 0 || !may_succeed)
     return InlineMapBody(b, body, arguments, shapes, controls);
 

@@ -172,10 +172,8 @@ Values RunInChunks(Builder& b, const BatchedFunction& body,
   const Value cuts = chunking.is_alone
                          ? CutsAround(b, arguments[0], chunking)
                          : ChunkSize(b, arguments[0], chunking.rows);
-  Value chunks = chunking.is_alone ? b.Sub(b.DimOf(cuts, 0), 1)
-                                   : Share(b, arguments[0], cuts);
-  // Such a target may lose track of a loop that is inside a guard.
-  if (target.forgets_shapes) chunks = b.Op("Minimum", {chunks, arguments[0]});
+  const Value chunks = chunking.is_alone ? b.Sub(b.DimOf(cuts, 0), 1)
+                                         : Share(b, arguments[0], cuts);
 
   // The chunk, how many are left, a list for each result, the cuts,
   // and the arguments. Counting down keeps this loop from being taken for a

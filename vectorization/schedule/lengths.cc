@@ -46,13 +46,17 @@ Dim MostSelected(Node& source, int axis) {
 }
 
 // The same where each branch gives `value` a fixed size.
-Dim MostInBranches(Module& module, Value value, int axis) {
+Dim MostInBranches(Module& module, Value value, int axis, int depth = 0) {
+  constexpr int kDeepest = 4;
   const Node& node = *value.node();
   if (KindOf(node) != NodeKind::kIf && KindOf(node) != NodeKind::kCase)
     return {};
   Dim most;
   for (const Graph& branch : SpecializeBranches(module, node)) {
-    const Dim own = branch.results[value.index()].shape().dim(axis);
+    const Value result = SkipIdentities(branch.results[value.index()]);
+    Dim own = result.shape().dim(axis);
+    if (!own.known() && depth < kDeepest)
+      own = MostInBranches(module, result, axis, depth + 1);
     if (!own.known()) return {};
     if (!most.known() || own.value() > most.value()) most = own;
   }
