@@ -36,8 +36,9 @@ absl::StatusOr<Report> RunAlone(const Pass& pass, bool cleans_up,
   const bool needs_programs = pass.name.ends_with("_row_programs");
   HOIST_ASSIGN_OR_RETURN(
       const std::unique_ptr<Module> module,
-      Module::Import(def, nullptr, {},
-                     needs_programs ? Target::WithPlugin() : Target::Stock()));
+      Module::Import(
+          def, nullptr, {},
+          needs_programs ? **Target::Named("hoist") : Target::Stock()));
   HOIST_ASSIGN_OR_RETURN(const PreservedNodes preserved,
                          FindPreservedNodes(module->top(), {}, {}));
   if (cleans_up) {
