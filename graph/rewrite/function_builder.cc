@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "hoist/graph/analysis/inference.h"
 #include "hoist/graph/module/module.h"
+#include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/inliner.h"
 
 namespace hoist {
@@ -124,7 +125,6 @@ Graph BuildBranch(Builder& b, const std::string& name, const Values& arguments,
                     });
 }
 
-// Grappler would do so too, and lose the shapes in the loops around the If.
 void DropUnused(Values& arguments, Graph& first, Graph& second) {
   const std::vector<bool> used[] = {first.Needed(), second.Needed()};
   for (auto i = std::ssize(arguments) - 1; i >= 0; --i) {
@@ -223,6 +223,13 @@ Values BuildWhile(Builder& b, const std::string& name, const Values& initial,
         Values next = Prepend({inner.Add(values[0], 1), values[1]}, own);
         if (DTypesOf(next) != DTypesOf(values))
           inner.Fail(absl::InvalidArgumentError("its carries change type"));
+        // Grappler writes such a body anew, and without the shapes.
+        if (inner.module().target().forgets_shapes &&
+            std::ranges::any_of(inner.graph().nodes(), [](const Node* node) {
+              return KindOf(*node) == NodeKind::kIf;
+            }))
+          inner.Fail(inner.module().target().Refusal(
+              "may not take a loop that has a branch in it"));
         return next;
       });
   std::vector<Shape> shapes(carries.size());

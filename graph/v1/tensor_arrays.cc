@@ -26,8 +26,8 @@ bool Stores(const Node& node) {
 
 bool Accesses(const Node& node) {
   return Stores(node) ||
-         node.IsOneOf(
-             {"TensorArrayGatherV3", "TensorArrayReadV3", "TensorArraySizeV3"});
+         node.IsOneOf({"TensorArrayConcatV3", "TensorArrayGatherV3",
+                       "TensorArrayReadV3", "TensorArraySizeV3"});
 }
 
 // Where the handle or the flow of an array goes.
@@ -123,6 +123,13 @@ void TurnAccess(Module& module, const Node& array, Node& node) {
   AttrMap attrs = {{"element_dtype", dtype}};
   if (node.Is("TensorArraySizeV3"))
     return Turn(module, node, "TensorListLength", {list}, {}, DType::kInt32);
+  if (node.Is("TensorArrayConcatV3")) {
+    attrs.Set("element_shape",
+              node.Attr<Shape>("element_shape_except0").Batched(Dim()));
+    Turn(module, node, "TensorListConcat", {list}, attrs, dtype);
+    node.types.push_back({DType::kInt64});
+    return;
+  }
   const Value index = node.inputs[1];
   if (node.Is("TensorArrayReadV3"))
     return Turn(module, node, "TensorListGetItem", {list, index, shape}, attrs,

@@ -110,9 +110,11 @@ def test_a_saved_model(tmp_path):
 
 
 def test_an_unknown_target():
-    done = tool.run(*tool.STREAMS, "--target=gpu")
+    done = tool.run(*tool.STREAMS, "--target=tpu")
     assert done.returncode == 1
-    assert b"the target is tensorflow or hoist, not 'gpu'" in done.stderr
+    assert (
+        b"the target is one of tensorflow, hoist, gpu, xla, tflite, onnx; not 'tpu'" in done.stderr
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import multiprocessing
 import os
 import sys
 
-from tests.random_bodies import compare, generator, irregular
+from tests.random_bodies import compare, generator, irregular, loops
 
 SECONDS_FOR_A_BODY = 120
 # TensorFlow keeps something of every graph, and slows down.
@@ -17,6 +17,8 @@ BODIES_FOR_A_PROCESS = 100
 
 
 def _compare(seed, on_step):
+    if seed >= loops.FIRST_SEED:
+        return loops.compare(seed)
     if seed >= irregular.FIRST_SEED:
         return irregular.compare(seed)
     return compare.compare(seed, on_step)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.random_bodies import irregular
+from tests.random_bodies import irregular, loops
 from tests.random_bodies.compare import compare
 from tests.random_bodies.generator import FIRST_WITH_EDGES
 
@@ -17,3 +17,8 @@ def test_random_body(seed):
 @pytest.mark.parametrize("seed", [*range(20), 152, 155])
 def test_irregular_body(seed):
     irregular.compare(irregular.FIRST_SEED + seed)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_loop(seed):
+    loops.compare(loops.FIRST_SEED + seed)

@@ -89,12 +89,13 @@ def test_chunks(target):
 
 
 def test_onnx_knows_the_ranks_in_a_chunk():
-    def body(x, n):
-        y = x * tf.gather(x, n % 3)
-        return tf.cond(n < 4, lambda: tf.gather(TABLE, n), lambda: y + x)
-
-    tried = rewrite("onnx", body, X, N, flags=["--max_batch=3"])
+    tried = rewrite("onnx", lambda x, n: tf.gather(x, n % 3), X, N, flags=["--max_batch=3"])
     tried.check([X, N], [X[:0], N[:0]])
+
+
+def test_onnx_gets_no_branch_in_a_chunk():
+    tried = rewrite("onnx", *WITHOUT_LOOPS["guarded_lookup"], flags=["--max_batch=3"])
+    assert "the target onnx may not take a loop that has a branch in it" in tried.summary
 
 
 @pytest.mark.parametrize("target", EXPORTERS)

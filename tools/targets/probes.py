@@ -131,7 +131,10 @@ def _describe(target: str, op: str, run: Callable[[Probe], Finding | None]) -> K
     def varied(**changes: Any) -> Finding | None:
         return run(dataclasses.replace(passed[0], **changes))
 
-    if unknown != "kNone" and any(varied(rank=r) and not varied(rank=r, rows=1) for r in ranks[:3]):
+    # An exporter may take a batch of one for no batch.
+    if unknown != "kNone" and any(
+        varied(rank=rank) and not varied(rank=rank, rows=1) for rank in (2, ranks[0])
+    ):
         return None
     findings = [f for f in [*map(run, passed), varied(has_wide_indices=True)] if f]
     types = {a: frozenset().union(*(f.types[a] for f in findings)) for a in findings[0].types}

@@ -138,7 +138,7 @@ def _gathers(op: Any, p: Inputs) -> Any:
 
 
 def _with_row_numbers(p: Inputs) -> Any:
-    return p.fed(np.int32([[[row, 0], [row, 2]] for row in range(ROWS)]))
+    return p.fed(np.array([[[row, 0], [row, 2]] for row in range(ROWS)], np.int32))
 
 
 def _batch_norm(op: Any, p: Inputs) -> Any:
@@ -293,7 +293,7 @@ SAMPLES: dict[str, Sample] = {
     **_of_rank(
         4,
         "CropAndResize",
-        lambda op, p: op(p.x, p.fed(np.float32([[0, 0, 1, 0.5]] * ROWS)), p.ints(1), [2, 2]),
+        lambda op, p: op(p.x, p.fed(np.array([[0, 0, 1, 0.5]] * ROWS, "f")), p.ints(1), [2, 2]),
     ),
     # These stay in their loop, which may then have work hoisted around it.
     **_of_rank(1, "Unique", lambda op, p: list(op(p.x))),

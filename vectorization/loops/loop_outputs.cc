@@ -62,7 +62,8 @@ bool IsOnlyStacked(const Fate& fate, const MapLoop& map, int carry) {
          std::ranges::all_of(fate.users, [&](const auto& user) {
            return is_list &&
                   (user.first->Is("TensorListStack") ||
-                   (may_join && user.first->Is("TensorListConcatV2")));
+                   (may_join && user.first->IsOneOf({"TensorListConcat",
+                                                     "TensorListConcatV2"})));
          });
 }
 

@@ -13,7 +13,7 @@
 namespace hoist {
 
 struct LoopOutputs {
-  // A TensorListStack or TensorListConcatV2 of the list that a carry ends as.
+  // A node that stacks or concatenates the list that a carry ends as.
   struct Stack {
     int carry;
     Node* node;

@@ -218,8 +218,8 @@ absl::Status MapResults::SelectNeeded(Builder& b, Use& use) {
 
 absl::Status MapResults::Select() {
   for (const LoopOutputs::Stack& stack : outputs_.stacks) {
-    const Value shape = stack.node->inputs[1];
-    if (!shape.type().Ints() &&
+    const Value shape = stack.node->inputs.back();
+    if (stack.node->Is("TensorListStack") && !shape.type().Ints() &&
         b_.graph().Ancestors({shape.node()})[loop_.id]) {
       return absl::UnimplementedError(
           "the shape of its items is computed from its results");

@@ -123,9 +123,9 @@ def test_kind_of_leftover(flags, op):
     assert tool.count_loops(rewritten) == tool.count_ops(rewritten, op) == 1
 
 
-def test_xla_keeps_its_loops():
-    _, _, summary = rewrite(tf.function(MAPS["map_fn"], jit_compile=True), X)
-    assert "XLA compiles it" in summary
+def test_a_compiled_function_is_batched():
+    _, rewritten, _ = rewrite(tf.function(MAPS["map_fn"], jit_compile=True), X)
+    assert not tool.count_loops(rewritten)
 
 
 CASES = [

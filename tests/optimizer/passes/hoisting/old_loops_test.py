@@ -46,7 +46,16 @@ def of_unknown_shape(x):
     return v1.placeholder_with_default(x, None)
 
 
+def concatenated(x):
+    rows = tf.shape(x)[0]
+    items = tf.TensorArray(tf.float32, rows, infer_shape=False, element_shape=[None])
+    return tf.while_loop(
+        lambda i, _: i < rows, lambda i, s: (i + 1, s.write(i, x[i][x[i] > 0])), (0, items)
+    )[1].concat()
+
+
 MAPS = {
+    "concatenated": concatenated,
     "after_a_lone_switch": lambda x: tf.map_fn(tf.sin, switched(x)),
     "after_a_merge": lambda x: tf.map_fn(tf.sin, merged(x)),
     "in_a_branch": lambda x: tf.cond(x[0, 0] < 99, lambda: tf.map_fn(tf.sin, x), lambda: x),
