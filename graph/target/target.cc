@@ -21,6 +21,10 @@ std::string_view FindTfLiteFault(const Node& node) {
   const auto is_open = [](Dim size) {
     return size.known() && size.value() < 0;
   };
+  // A list becomes one tensor, which it has to slice.
+  constexpr int kMostItemAxes = 4;
+  if (sizes && sizes->size() > kMostItemAxes)
+    return "has no list of items with that many axes";
   return sizes && std::ranges::any_of(*sizes, is_open)
              ? "has no list of items whose shape is not known"
              : "";

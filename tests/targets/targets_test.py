@@ -194,3 +194,8 @@ def test_the_host_of_a_gpu_batches_what_it_ran_before():
 @pytest.mark.parametrize("seed", [*range(4), 10_000, 10_001])
 def test_random_bodies(target, seed):
     assert subjects.compare_body(target, seed)
+
+
+@pytest.mark.parametrize(("target", "seed"), [("onnx", 31), ("onnx", 10_350), ("tflite", 10_227)])
+def test_findings(target, seed):
+    assert subjects.compare_body(target, seed) != ["the original is refused"]

@@ -65,6 +65,12 @@ class LoopBody {
   Value Inside(Value value) {
     if (Node* copy = copies_[value.node()->id])
       return copy->output(value.index());
+    // An exporter looks for a list right before the loop that fills it.
+    if (module_.target().is_exporter() &&
+        value.node()->Is("TensorListReserve") && plan_[value].Is<Uniform>()) {
+      Add(*value.node());
+      return Inside(value);
+    }
     Value& inside = outer_values_[value];
     if (inside) return inside;
     if (IsRepeatedInLoop(module_.costs(), plan_, value))
