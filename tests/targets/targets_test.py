@@ -128,6 +128,12 @@ def test_a_sum_over_no_rows(target):
     assert not Rewrite.of(target, total, X).check([X], [X[:0]]).has_loop
 
 
+@pytest.mark.parametrize("target", EXPORTERS)
+def test_a_fold_from_its_first_row(target):
+    tried = Rewrite.of(target, lambda x: tf.foldl(tf.multiply, x), X)
+    assert not tried.check([X], [X[:1]]).has_loop
+
+
 def test_onnx_takes_an_empty_batch():
     rewrite("onnx", lambda x: tf.reshape(x, [2, 3]) @ TABLE[:3], X).check([X], [X[:0]])
 

@@ -17,6 +17,7 @@
 #include "hoist/graph/ops/strided_slice.h"
 #include "hoist/graph/rewrite/function_builder.h"
 #include "hoist/graph/rewrite/gathers.h"
+#include "hoist/graph/rewrite/rewriter.h"
 #include "hoist/vectorization/conversion/row_loop.h"
 #include "hoist/vectorization/engine/batch_body.h"
 #include "hoist/vectorization/loops/loop_analysis.h"
@@ -134,10 +135,27 @@ class MapRewriter {
     HOIST_RETURN_IF_ERROR(results.Deliver(stacks, dead));
     for (const auto& [node, shape] : shapes)
       Forward(engine_.module(), *node, {shape}, {});
+    if (engine_.module().target().is_exporter()) GatherItemsOutside();
     return absl::OkStatus();
   }
 
  private:
+  // A fold reads its first item before the loop, and an exporter may know the
+  // list only as the input of a loop.
+  void GatherItemsOutside() {
+    for (const Value list : map_.inputs) {
+      const Node& start = *list.node();
+      if (!start.Is("TensorListFromTensor") || start.is_named) continue;
+      for (Node* reader : uses_.Consumers(&start)) {
+        if (!reader->Is("TensorListGetItem") || reader->inputs[0] != list)
+          continue;
+        Rewriter r(engine_.module(), splice_.builder().graph(), *reader);
+        r.Forward({GatherDensely(r, start.inputs[0], reader->inputs[1])})
+            .IgnoreError();
+      }
+    }
+  }
+
   // The loop holds one item at a time, however many iterations it has.
   absl::Status CheckItemsFit(const MapResults& results,
                              const BatchRequest& request) const {
