@@ -170,3 +170,11 @@ def test_on_a_service_with_two_workers():
     )
     squares = sorted(i * i + 1000 * (i == 3) for i in range(100))
     assert printed.splitlines() == [str(sorted(squares * 2)), str(squares[1:])]
+
+
+def test_a_scan_between_a_map_and_its_batch_is_reported():
+    doubled = tf.data.Dataset.range(9).map(lambda i: i * 2)
+    dataset = doubled.scan(tf.constant(0, tf.int64), lambda total, i: (total + i, total)).batch(3)
+    with pytest.warns(hoist.LoopWarning, match="ScanDataset.*carries state"):
+        optimized = hoist.optimize_dataset(dataset)
+    assert [x.numpy().tolist() for x in optimized] == [[0, 0, 2], [6, 12, 20], [30, 42, 56]]

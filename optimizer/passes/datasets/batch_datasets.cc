@@ -108,11 +108,24 @@ class Planner {
                   report);
     } else {
       TakeMaps(graph, stage);
-      if (done_.contains(&stage)) return;
+      if (done_.contains(&stage)) return ReportScansOf(graph, stage);
     }
     const auto failure = failures_.find(&stage);
     context_.report.loops.push_back(failure != failures_.end() ? failure->second
                                                                : report);
+  }
+
+  // The map is batched, but the user should know what takes the gain back.
+  void ReportScansOf(const Graph& graph, const Node& stage) {
+    for (const Node* scan : graph.nodes()) {
+      if (!scan->Is("ScanDataset") || scan->inputs.empty() ||
+          SkipIdentities(scan->inputs[0]).node() != &stage)
+        continue;
+      NoteOutcome(Stays("it carries state from one element to the next, so the "
+                        "batches before it are split again",
+                        kBatchFirst),
+                  context_.report.loops.emplace_back(ReportOn(graph, *scan)));
+    }
   }
 
   // Tries all the maps that can reach `end`, and then fewer and fewer.
