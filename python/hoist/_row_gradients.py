@@ -134,6 +134,8 @@ def _compile(concrete: Any, options: _traces.Options) -> Runner | None:
 
 def runner_for(concrete: Any, options: _traces.Options) -> Runner | None:
     """One that leaves a first derivative on the tape. None if the stock ops are to run."""
+    if vars(concrete).get("_hoist_taped", True) is None:
+        return None
     if not _tensorflow.is_just_executed(concrete) or not _tensorflow.runs_on_first_cpu():
         return None
     if "_hoist_taped" not in vars(concrete):

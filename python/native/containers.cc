@@ -1,5 +1,8 @@
 #include "hoist/python/native/containers.h"
 
+#include <algorithm>
+#include <span>
+#include <string_view>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -79,12 +82,30 @@ bool RefersTo(nb::handle reference, nb::handle object) {
 #endif
 }
 
+// Python's own sort takes longer to set up than these take to sort.
+bool SortFewStrings(nb::handle list) {
+  constexpr size_t kFew = 16;
+  const std::span items(PySequence_Fast_ITEMS(list.ptr()),
+                        PyList_GET_SIZE(list.ptr()));
+  const auto is_ascii = [](PyObject* x) {
+    return PyUnicode_CheckExact(x) && PyUnicode_IS_COMPACT_ASCII(x);
+  };
+  if (items.size() > kFew || !std::ranges::all_of(items, is_ascii))
+    return false;
+  std::ranges::sort(items, {}, [](PyObject* x) {
+    return std::string_view(static_cast<const char*>(PyUnicode_DATA(x)),
+                            PyUnicode_GET_LENGTH(x));
+  });
+  return true;
+}
+
 nb::object SortedKeys(nb::handle mapping) {
   nb::object keys = Checked(PyMapping_Keys(mapping.ptr()));
   // A mapping may hand out a list that it goes on using.
   if (!PyDict_CheckExact(mapping.ptr()))
     keys = Checked(PySequence_List(keys.ptr()));
-  if (PyList_Sort(keys.ptr()) != 0) throw nb::python_error();
+  if (!SortFewStrings(keys) && PyList_Sort(keys.ptr()) != 0)
+    throw nb::python_error();
   return keys;
 }
 
@@ -161,6 +182,8 @@ Container::Container(nb::handle object, Kind kind)
     children_ = Checked(
         PySequence_Tuple(nb::object(parts[is_registered ? 0 : 1]).ptr()));
     context_ = parts[is_registered ? 1 : 0];
+  } else if (kind == Kind::kTuple) {
+    children_ = nb::borrow(object);
   } else {
     children_ = Checked(kind == Kind::kList ? PyList_AsTuple(object.ptr())
                                             : PySequence_Tuple(object.ptr()));

@@ -1,8 +1,10 @@
 // The functions of hoist.nest.
 
 #include <cstddef>
+#include <iterator>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "hoist/python/native/bindings.h"
 #include "hoist/python/native/composites.h"
 #include "hoist/python/native/containers.h"
@@ -18,8 +20,11 @@ template <typename... Arguments>
   throw nb::python_error();
 }
 
+// A list of Python's own would grow in many steps.
+using Leaves = absl::InlinedVector<nb::object, 128>;
+
 void AppendLeaves(nb::handle structure, const Composites& composites,
-                  nb::list& leaves) {
+                  Leaves& leaves) {
   const Kind kind = KindOf(structure);
   if (kind != Kind::kLeaf) {
     const Container container(structure, kind);
@@ -27,15 +32,18 @@ void AppendLeaves(nb::handle structure, const Composites& composites,
       AppendLeaves(container[i], composites, leaves);
   } else if (composites.Includes(structure)) {
     AppendLeaves(composites.PartsOf(structure), composites, leaves);
-  } else if (PyList_Append(leaves.ptr(), structure.ptr()) != 0) {
-    throw nb::python_error();
+  } else {
+    leaves.push_back(nb::borrow(structure));
   }
 }
 
 nb::list Flatten(nb::handle structure, bool expand_composites) {
-  nb::list leaves;
+  Leaves leaves;
   AppendLeaves(structure, Composites(expand_composites), leaves);
-  return leaves;
+  nb::object list = Checked(PyList_New(std::ssize(leaves)));
+  for (size_t i = 0; i < leaves.size(); ++i)
+    PyList_SET_ITEM(list.ptr(), i, leaves[i].release().ptr());
+  return nb::steal<nb::list>(list.release());
 }
 
 // Builds a structure like `model`, in which each leaf is the next that `take`
