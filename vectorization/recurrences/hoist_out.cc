@@ -71,6 +71,7 @@ class RecurrenceRewriter {
  private:
   std::vector<Shape> ShapesOfRows() const {
     std::vector<Shape> shapes;
+    shapes.reserve(recurrence_.row_values.size());
     for (const Value value : recurrence_.row_values)
       shapes.push_back(WithoutSymbols(value.type()).shape);
     return shapes;
