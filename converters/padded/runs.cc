@@ -89,7 +89,7 @@ Packed PackRun(Lifting& c, const RunSource& source, const Run& run) {
   if (source.is_shared)
     return items.WithValue(GatherDensely(c, c.Squeeze(whole, {0}), positions));
   const Value places = c.Op("Pack", {items.owners(), positions}, {{"axis", 1}});
-  return items.WithValue(c.Op("GatherNd", {whole, places}));
+  return items.WithValue(GatherFromRows(c, whole, places));
 }
 
 }  // namespace hoist

@@ -101,11 +101,11 @@ absl::StatusOr<Trial> FollowPlan(Engine& engine, const Budget& budget,
   if (plan.regions.empty()) return trial;
 
   const size_t regions = plan.regions.size();
-  HOIST_ASSIGN_OR_RETURN(
-      Graph outlined,
-      Outline(engine.module(), trial, std::move(plan.regions), directions));
+  absl::StatusOr<Graph> outlined =
+      Outline(engine.module(), trial, std::move(plan.regions), directions);
+  if (!outlined.ok()) return trial;
   absl::StatusOr<Trial> scheduled =
-      BatchNodes(engine, std::move(outlined), request, directions);
+      BatchNodes(engine, *std::move(outlined), request, directions);
   const bool has_held =
       scheduled.ok() && scheduled->function->parts.size() == regions &&
       scheduled->function->has_loop() <= trial.function->has_loop();

@@ -91,6 +91,14 @@ absl::StatusOr<Graph> Outline(Module& module, const Trial& trial,
     if (calls.size() == regions.size()) continue;
     const Region& region = regions[calls.size()].region;
     if (node != region.members.back()) continue;
+    const auto is_late = [&](Value x) {
+      return !IsKnown(x) && waits[x.node()->id];
+    };
+    if (std::ranges::any_of(region.inputs, is_late) ||
+        std::ranges::count_if(waiting, [&](const Node* held) -> bool {
+          return is_member[held->id];
+        }) > std::ssize(region.members))
+      return absl::UnimplementedError("its regions are entangled");
     HOIST_ASSIGN_OR_RETURN(calls.emplace_back(),
                            CallRegion(module, source, region, graph, copier));
     for (Node* held : std::exchange(waiting, {})) {
