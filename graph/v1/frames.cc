@@ -69,10 +69,9 @@ Region Frames::RegionOf(Value value) const {
 absl::Status Frames::Place(Node& node) {
   Region& region = regions_[node.id];
   // Branches outside of loops are left as they are, so they need not nest.
-  bool is_in_loop = false;
-  for (const Value input : node.inputs)
-    is_in_loop |= RegionOf(input).construct >= 0;
-  if (IsKind(node, "Merge") && !IsLoopMerge(node) && is_in_loop) {
+  const auto is_in_loop = [&](Value x) { return RegionOf(x).construct >= 0; };
+  if (IsKind(node, "Merge") && !IsLoopMerge(node) &&
+      std::ranges::any_of(node.inputs, is_in_loop)) {
     for (const Value input : node.inputs) {
       const Region branch = RegionOf(input);
       if (branch.construct < 0 || constructs_[branch.construct].is_frame() ||

@@ -179,6 +179,8 @@ class Raiser {
       std::ranges::transform(node->inputs, inputs.begin(), translate);
       if (!b.status().ok()) return {};
       Node* copy = CopyNode(module_, b.graph(), *node, inputs);
+      // It is the user's own loop, and is reported as one.
+      if (std::ranges::count(raised_.whiles, node) > 0) copy->generated = false;
       for (const Node* control : Controls(*node)) {
         if (copies.contains(control))
           copy->control_inputs.push_back(copies[control]);
@@ -360,6 +362,7 @@ class Raiser {
     loop.name = condition->name.substr(0, condition->name.rfind("/LoopCond"));
     loop.attrs.Set("parallel_iterations",
                    frame.entries[0]->Attr<int64_t>("parallel_iterations"));
+    Disown(loop);
     Adopt(loop, frame);
     for (Node* exit : frame.exits) {
       if (!exit->Is("Exit") || !carries.contains(exit->inputs[0]))

@@ -134,8 +134,8 @@ void TurnAccess(Module& module, const Node& array, Node& node) {
   if (node.Is("TensorArrayReadV3"))
     return Turn(module, node, "TensorListGetItem", {list, index, shape}, attrs,
                 dtype);
-  const Value limit = LimitOfRange(index);
   if (node.Is("TensorArrayGatherV3")) {
+    const Value limit = LimitOfRange(index);
     const bool takes_all = limit && IsLengthOf(array, list, limit);
     return takes_all ? Turn(module, node, "TensorListStack", {list, shape},
                             attrs, dtype)
@@ -149,13 +149,8 @@ void TurnAccess(Module& module, const Node& array, Node& node) {
     return Turn(module, node, "TensorListSetItem", {list, index, items}, attrs,
                 DType::kVariant);
   }
-  if (!limit || !HasElement(array.inputs[0], items.shape().dim(0))) {
-    return Turn(module, node, "TensorListScatterIntoExistingList",
-                {list, items, index}, attrs, DType::kVariant);
-  }
-  attrs.Set("shape_type", DType::kInt32);
-  Turn(module, node, "TensorListFromTensor", {items, shape}, attrs,
-       DType::kVariant);
+  Turn(module, node, "TensorListScatterIntoExistingList", {list, items, index},
+       attrs, DType::kVariant);
 }
 
 // Of an array that is written, only the gather knows it.
@@ -223,7 +218,21 @@ std::optional<ArrayAsList> ArrayAsList::Convert(Module& module, Graph& graph,
        {{"element_dtype", array.Attr<DType>("dtype")},
         {"shape_type", DType::kInt32}},
        DType::kVariant);
+  converted.start_ = &array;
   return converted;
+}
+
+bool ArrayAsList::FillAtOnce(Module& module) {
+  for (const auto& [node, original] : changes_) {
+    if (!node->Is("TensorListScatterIntoExistingList") ||
+        !LimitOfRange(node->inputs[2]) ||
+        !HasElement(start_->inputs[1], node->inputs[1].shape().dim(0)))
+      continue;
+    Turn(module, *node, "TensorListFromTensor",
+         {node->inputs[1], start_->inputs[0]}, start_->attrs, DType::kVariant);
+    return true;
+  }
+  return false;
 }
 
 void ArrayAsList::Undo() && {

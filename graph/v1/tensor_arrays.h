@@ -19,6 +19,10 @@ class ArrayAsList {
   static std::optional<ArrayAsList> Convert(Module& module, Graph& graph,
                                             const Uses& uses, Node& array);
 
+  // Makes the list of a tensor, if that is now known to fill it. Returns
+  // whether it has.
+  bool FillAtOnce(Module& module);
+
   // Each node that has changed, and what it was.
   const std::vector<std::pair<Node*, Node>>& changes() const {
     return changes_;
@@ -27,6 +31,8 @@ class ArrayAsList {
 
  private:
   std::vector<std::pair<Node*, Node>> changes_;
+  // The TensorListReserve.
+  Node* start_ = nullptr;
 };
 
 }  // namespace hoist

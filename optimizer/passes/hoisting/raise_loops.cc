@@ -11,7 +11,6 @@
 #include "hoist/graph/ir/uses.h"
 #include "hoist/graph/module/forwarding.h"
 #include "hoist/graph/ops/control_flow.h"
-#include "hoist/graph/rewrite/function_builder.h"
 #include "hoist/graph/rewrite/transaction.h"
 #include "hoist/graph/v1/frames.h"
 #include "hoist/graph/v1/raise.h"
@@ -57,11 +56,8 @@ absl::Status TryToRaise(PassContext& context, Graph& graph,
     is_map = AnalyzeLoop(context.module, graph, *loop).status();
     if (is_map.ok()) break;
   }
-  if (!is_map.ok()) {
-    Node& outermost = *raised.whiles.back();
-    Disown(outermost);
-    if (!Recurrence::Of(context.module, outermost)) return is_map;
-  }
+  if (!is_map.ok() && !Recurrence::Of(context.module, *raised.whiles.back()))
+    return is_map;
   for (const auto& [exit, value] : raised.exits) {
     exit->control_inputs.clear();
     exit->attrs.Erase("_class");
@@ -80,7 +76,12 @@ std::vector<ArrayAsList> ConvertArrays(Module& module, Graph& graph) {
             ArrayAsList::Convert(module, graph, uses, node))
       converted.push_back(*std::move(list));
   }
-  if (!converted.empty()) InferTypes(module, graph);
+  // What is read from one array may fill the next, whose length shows only now.
+  for (bool is_stale = !converted.empty(); is_stale;) {
+    InferTypes(module, graph);
+    is_stale = false;
+    for (ArrayAsList& array : converted) is_stale |= array.FillAtOnce(module);
+  }
   return converted;
 }
 

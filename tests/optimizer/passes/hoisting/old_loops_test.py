@@ -67,6 +67,10 @@ MAPS = {
         lambda r: (r[0] * r[1], tf.argmax(r[0])), (x, tf.tile(x, [1, 1])), (tf.float32, tf.int64)
     ),
     "nested": lambda x: tf.map_fn(lambda row: tf.map_fn(lambda v: v * row, row), x),
+    "nested_over_a_known_axis": lambda x: tf.map_fn(
+        lambda table: tf.map_fn(tf.cumsum, table), x[:, :, None] * X[0]
+    ),
+    "fold_from_the_last": lambda x: tf.foldr(lambda best, row: tf.maximum(best, tf.abs(row)), x),
     "one_after_another": lambda x: tf.map_fn(tf.sin, tf.map_fn(tf.cos, x)),
     "no_back_prop": lambda x: v1.map_fn(tf.sin, x, back_prop=False),
     "beside_a_branch": lambda x: tf.map_fn(tf.sin, tf.cond(x[0, 0] > 0, lambda: x, lambda: -x)),
@@ -96,6 +100,15 @@ def test_a_map_in_another_loop():
 
     _, rewritten, _ = rewrite(lambda x: tf.while_loop(lambda i, _: i < 3, step, (0, x))[1])
     assert tool.count_loops(rewritten) == 1
+
+
+def test_an_inner_loop_that_stays_is_reported():
+    def step(i, y):
+        y = tf.while_loop(lambda h: h[0, 0] < 2, lambda h: [tf.exp(h)], [y], name="inner")[0]
+        return i + 1, tf.map_fn(tf.cos, y)
+
+    _, _, summary = rewrite(lambda x: tf.while_loop(lambda i, _: i < 3, step, (0, x))[1])
+    assert "'while/inner' in function" in summary
 
 
 def test_a_recurrence_keeps_its_arrays():
