@@ -5,9 +5,13 @@ import operator
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+import tensorflow as tf
+
 from hoist import _native, _tensorflow, nest
 
 DISPATCHER = _native.Dispatcher(_tensorflow.Runtime)
+_MOST_SMALL_OPS = 128
+_MOST_SMALL_ELEMENTS = 1024
 
 # From all the inputs of a function to its flat outputs, or to None if it gives the call back.
 Runner = Callable[[list[Any]], list[Any] | None]
@@ -27,6 +31,8 @@ class Plan(NamedTuple):
     record: Callable[[list[Any], int], Any] | None
     # What an error is traced back through.
     executable: Any
+    # Whether it is done before another thread would have woken.
+    is_small: bool
     # Is tried first where no tape watches.
     untaped: Runner | None = None
 
@@ -51,13 +57,36 @@ def _packer(concrete: Any) -> Callable[[list[Any]], Any]:
     return functools.partial(nest.pack_sequence_as, model)
 
 
-def _plan_to_run(executable: Any, output_count: int, pack: Callable[[list[Any]], Any]) -> Plan:
-    return Plan(executable.name.decode(), output_count, pack, (), (), None, executable)
+def _is_small_op(op: Any) -> bool:
+    """One that only computes, on the caller's device, a few numbers."""
+    return (
+        not op.device
+        and (op.type == "ReadVariableOp" or not _tensorflow.is_stateful(op.type))
+        and not any(attr.type.startswith(("func", "list(func")) for attr in op.op_def.attr)
+        and all(
+            y.dtype not in (tf.string, tf.variant)
+            and y.shape.is_fully_defined()
+            and y.shape.num_elements() <= _MOST_SMALL_ELEMENTS
+            for y in op.outputs
+        )
+    )
+
+
+def _plan_to_run(
+    executable: Any, graph: Any, output_count: int, pack: Callable[[list[Any]], Any]
+) -> Plan:
+    ops = graph.get_operations()
+    is_small = (
+        len(ops) <= _MOST_SMALL_OPS
+        and _tensorflow.runs_on_first_cpu()
+        and all(map(_is_small_op, ops))
+    )
+    return Plan(executable.name.decode(), output_count, pack, (), (), None, executable, is_small)
 
 
 def _bare_plan(concrete: Any) -> Plan:
     count = len(_tensorflow.results(concrete))
-    return _plan_to_run(_tensorflow.executable(concrete), count, _packer(concrete))
+    return _plan_to_run(_tensorflow.executable(concrete), concrete.graph, count, _packer(concrete))
 
 
 def runner_of(concrete: Any) -> Runner:
@@ -71,7 +100,9 @@ class _Taped:
     def __init__(self, concrete: Any, inputs: list[Any], order: int) -> None:
         self._functions = functions = _tensorflow.TapeFunctions(concrete, inputs, order)
         self._recorded = max(functions.trainable, default=-1) + 1
-        self._forward = _plan_to_run(functions.forward, len(functions.outputs), list)
+        self._forward = _plan_to_run(
+            functions.forward, functions.graph, len(functions.outputs), list
+        )
         self._backward = _bare_plan(functions.backward)
         positions = {id(y): i for i, y in enumerate(functions.outputs)}
         self._captures = [positions.get(id(x), x) for x in functions.backward.captured_inputs]

@@ -283,7 +283,8 @@ class TapeFunctions:
         self.forward = selected.forward()[0]
         self._functions = selected._functions
         self.backward = self._functions._backward
-        self.outputs: list[Any] = list(self._functions._forward_graph.outputs)
+        self.graph = self._functions._forward_graph
+        self.outputs: list[Any] = list(self.graph.outputs)
         wanted = len(self.backward.inputs) - len(self.backward.captured_inputs)
         # The positions of the outputs whose gradients `backward` takes.
         self.trainable = [i for i, y in enumerate(self.outputs) if backprop_util.IsTrainable(y)][
@@ -291,9 +292,7 @@ class TapeFunctions:
         ]
 
     def run_backward(self, outputs: list[Any], gradients: Sequence[Any]) -> Any:
-        wrapped, _ = self._functions._wrap_backward_function(
-            self._functions._forward_graph, self.backward, outputs
-        )
+        wrapped, _ = self._functions._wrap_backward_function(self.graph, self.backward, outputs)
         return wrapped(*gradients)
 
 

@@ -21,6 +21,7 @@ enum PlanField : uint8_t {
   kVariables,
   kRecord,
   kFunction,
+  kIsSmall,
   kUntaped
 };
 
@@ -106,18 +107,12 @@ class Dispatcher {
   // Executes the function of `plan` on all of its inputs, and packs its
   // outputs.
   nb::object Run(nb::handle plan, nb::handle inputs) const {
-    // Each attr takes TensorFlow some microseconds, so a default one is left
-    // out.
     const nb::object executor = Current(kExecutor);
-    const nb::tuple attrs =
-        IsTrue(executor) ? nb::make_tuple(config_name_, Current(kConfig),
-                                          executor_name_, executor)
-                         : nb::make_tuple(config_name_, Current(kConfig));
     nb::object outputs;
     try {
-      outputs =
-          execute_(Current(kContext), Current(kDevice), Field(plan, kName),
-                   inputs, attrs, Field(plan, kOutputCount));
+      if (!IsTrue(executor) && IsTrue(Field(plan, kIsSmall)))
+        outputs = TryOnThisThread(plan, inputs);
+      if (!outputs.is_valid()) outputs = Execute(plan, inputs, executor);
     } catch (nb::python_error& error) {
       translate_error_(error.value(), Field(plan, kFunction));
       throw;
@@ -142,6 +137,29 @@ class Dispatcher {
     return Follow(PyTuple_GET_ITEM(execute_paths_.ptr(), path));
   }
 
+  nb::object Execute(nb::handle plan, nb::handle inputs,
+                     nb::handle executor) const {
+    // Each attr takes TensorFlow some microseconds, so a default one is left
+    // out.
+    const nb::tuple attrs =
+        IsTrue(executor) ? nb::make_tuple(config_name_, Current(kConfig),
+                                          executor_name_, executor)
+                         : nb::make_tuple(config_name_, Current(kConfig));
+    return execute_(Current(kContext), Current(kDevice), Field(plan, kName),
+                    inputs, attrs, Field(plan, kOutputCount));
+  }
+
+  // Null on an error, since this executor does not say which node has failed. A
+  // small function has no side effects, so it can run again.
+  nb::object TryOnThisThread(nb::handle plan, nb::handle inputs) const {
+    try {
+      return Execute(plan, inputs, single_threaded_);
+    } catch (nb::python_error& error) {
+      if (!error.matches(PyExc_Exception)) throw;
+      return {};
+    }
+  }
+
   void Watch(nb::handle variables) const {
     for (const nb::handle variable : variables) {
       if (!IsTrue(variable.attr("trainable"))) continue;
@@ -161,6 +179,7 @@ class Dispatcher {
   nb::tuple watchers_;
   nb::object plans_name_ = Checked(PyUnicode_InternFromString("_plans"));
   nb::str executor_name_{"executor_type"};
+  nb::str single_threaded_{"SINGLE_THREADED_EXECUTOR"};
   nb::str config_name_{"config_proto"};
 };
 

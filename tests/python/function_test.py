@@ -256,6 +256,19 @@ def test_an_error_names_the_line_that_made_the_op():
         f(X, tf.constant(7))
 
 
+def test_a_call_that_fails_has_its_effect_once():
+    calls = tf.Variable(0)
+
+    @hoist.function
+    def pick(x, i):
+        return tf.gather(x, i + 0 * calls.assign_add(1))
+
+    pick(X, tf.constant(0))
+    with pytest.raises(tf.errors.InvalidArgumentError):
+        pick(X, tf.constant(7))
+    assert calls.numpy() == 2
+
+
 def test_bytes_that_a_signature_converts_are_not_kept():
     f = hoist.function(tf.strings.length, input_signature=[tf.TensorSpec([], tf.string)])
     text = b"text" * len(X)
