@@ -40,9 +40,10 @@ absl::Status ConvertPackedGather(Lifting& c) {
     return c.Return(GatherDensely(c, x.value(), IntoItems(c, x, c.Batched(1))));
   }
   const Packed indices = c.PackedInput(1);
-  if (c.input(0).Is<Batched>() && c.InputRank(1) == 1) {
+  if (c.input(0).Is<Batched>() && c.InputRank(1) == 1 &&
+      SuitsGatherNd(c.Batched(0))) {
     const Value places = WithRows(c, indices, Column(c, indices.value()));
-    return ReturnLike(c, indices, GatherFromRows(c, c.Batched(0), places));
+    return ReturnLike(c, indices, c.Op("GatherNd", {c.Batched(0), places}));
   }
   const auto [table, ids] = LookUpIn(c, 0, indices, indices.value());
   return ReturnLike(

@@ -88,8 +88,13 @@ Packed PackRun(Lifting& c, const RunSource& source, const Run& run) {
   const Value positions = items.Count(c, run.first, run.stride);
   if (source.is_shared)
     return items.WithValue(GatherDensely(c, c.Squeeze(whole, {0}), positions));
+  if (!SuitsGatherNd(whole)) {
+    const Value starts = c.Mul(items.owners(), c.DimOf(whole, 1));
+    return items.WithValue(
+        GatherDensely(c, FoldRows(c, whole), c.Add(starts, positions)));
+  }
   const Value places = c.Op("Pack", {items.owners(), positions}, {{"axis", 1}});
-  return items.WithValue(GatherFromRows(c, whole, places));
+  return items.WithValue(c.Op("GatherNd", {whole, places}));
 }
 
 }  // namespace hoist

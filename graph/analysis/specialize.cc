@@ -281,6 +281,13 @@ std::vector<Graph> SpecializeBranches(Module& module, const Node& node) {
   return branches;
 }
 
+absl::StatusOr<Graph> SpecializeCallee(Module& module, const Node& loop,
+                                       std::string_view attr) {
+  HOIST_ASSIGN_OR_RETURN(const Graph* function,
+                         module.Instantiate(loop.Attr<FunctionRef>(attr)));
+  return SpecializeAndFlatten(module, *function, loop.types);
+}
+
 int ParameterOf(Value value) {
   const Node& source = *SkipIdentities(value).node();
   return source.is_parameter() ? source.id : -1;

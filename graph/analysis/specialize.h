@@ -42,6 +42,10 @@ absl::StatusOr<Graph> SpecializeAndFlatten(
 // The same for each branch of an If or a Case. None if one is malformed.
 std::vector<Graph> SpecializeBranches(Module& module, const Node& node);
 
+// The same for the "cond" or the "body" of a While, in any iteration.
+absl::StatusOr<Graph> SpecializeCallee(Module& module, const Node& loop,
+                                       std::string_view attr);
+
 // The position of the parameter that `value` is a copy of, in a function that
 // was itself copied; or -1.
 int ParameterOf(Value value);

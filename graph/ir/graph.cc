@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "hoist/graph/ir/uses.h"
 
 namespace hoist {
 namespace {
@@ -117,16 +118,9 @@ std::vector<bool> Graph::Ancestors(std::vector<Node*> roots) const {
   return reached;
 }
 
-std::vector<bool> Graph::Needed(std::vector<Node*> roots) const {
-  for (const Value result : results) roots.push_back(result.node());
-  for (const ControlOutput& output : control_outputs)
-    roots.push_back(output.node);
-  return Ancestors(std::move(roots));
-}
-
 bool Graph::Prune(std::vector<Node*> roots) {
   for (const Value parameter : parameters) roots.push_back(parameter.node());
-  const std::vector<bool> live = Needed(std::move(roots));
+  const std::vector<bool> live = Needed(*this, std::move(roots));
   if (std::erase_if(storage_,
                     [&](const auto& node) { return !live[node->id]; }) == 0)
     return false;

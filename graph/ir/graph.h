@@ -100,11 +100,9 @@ class Graph {
 
   // By id, whether a node is among `roots` or leads to one.
   std::vector<bool> Ancestors(std::vector<Node*> roots) const;
-  // The same with the results and the control outputs among the roots.
-  std::vector<bool> Needed(std::vector<Node*> roots = {}) const;
 
-  // Removes what is not Needed(), parameters apart, and renumbers the rest.
-  // Returns whether anything went.
+  // Removes what leads to no root, result or control output, parameters apart,
+  // and renumbers the rest. Returns whether anything went.
   bool Prune(std::vector<Node*> roots = {});
 
   // For messages: "node 'x' in function 'f'".

@@ -4,6 +4,13 @@
 
 namespace hoist {
 
+std::vector<bool> Needed(const Graph& graph, std::vector<Node*> roots) {
+  for (const Value result : graph.results) roots.push_back(result.node());
+  for (const ControlOutput& output : graph.control_outputs)
+    roots.push_back(output.node);
+  return graph.Ancestors(std::move(roots));
+}
+
 Uses::Uses(const Graph& graph, std::vector<Node*> roots)
     : consumers_(graph.size()),
       is_root_(graph.size()),
@@ -13,7 +20,7 @@ Uses::Uses(const Graph& graph, std::vector<Node*> roots)
     node->ForEachPredecessor(
         [&](const Node* source) { consumers_[source->id].push_back(node); });
   for (const Node* root : roots) is_root_[root->id] = true;
-  live_ = graph.Needed(std::move(roots));
+  live_ = Needed(graph, std::move(roots));
 }
 
 }  // namespace hoist

@@ -9,6 +9,9 @@
 
 namespace hoist {
 
+// By id, whether a node leads to a root, a result or a control output.
+std::vector<bool> Needed(const Graph& graph, std::vector<Node*> roots = {});
+
 // The edges of a graph from their sources, as they were when this was made.
 class Uses {
  public:

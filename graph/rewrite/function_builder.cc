@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "hoist/graph/analysis/inference.h"
+#include "hoist/graph/ir/uses.h"
 #include "hoist/graph/module/module.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/inliner.h"
@@ -66,7 +67,7 @@ Values BuildBranching(Builder& b, const std::string& op, const Values& inputs,
 }
 
 Value Restate(Builder& b, Value x) {
-  return b.module().target().forgets_shapes && x.rank() >= 0 &&
+  return b.module().target().has_frail_functions && x.rank() >= 0 &&
                  !IsHandle(x.dtype())
              ? b.Op("EnsureShape", {x}, {{"shape", x.shape()}})
              : x;
@@ -86,7 +87,7 @@ Values WithShapes(Builder& b, const Values& parameters, BodyBuilder body) {
 // tf2onnx also fails on a branch that gives one tensor twice. Chains of
 // different lengths keep any pass from making one of two results.
 Values KeptApart(Builder& b, Values results) {
-  if (!b.module().target().forgets_shapes) return results;
+  if (!b.module().target().has_frail_functions) return results;
   for (int i = 0; i < results.size(); ++i) {
     for (int j = 0; j < i; ++j) {
       if (results[j].dtype() == results[i].dtype() &&
@@ -126,7 +127,7 @@ Graph BuildBranch(Builder& b, const std::string& name, const Values& arguments,
 }
 
 void DropUnused(Values& arguments, Graph& first, Graph& second) {
-  const std::vector<bool> used[] = {first.Needed(), second.Needed()};
+  const std::vector<bool> used[] = {Needed(first), Needed(second)};
   for (auto i = std::ssize(arguments) - 1; i >= 0; --i) {
     if (used[0][i] || used[1][i]) continue;
     for (Values* list : {&arguments, &first.parameters, &second.parameters})
@@ -224,7 +225,7 @@ Values BuildWhile(Builder& b, const std::string& name, const Values& initial,
         if (DTypesOf(next) != DTypesOf(values))
           inner.Fail(absl::InvalidArgumentError("its carries change type"));
         // Grappler writes such a body anew, and without the shapes.
-        if (inner.module().target().forgets_shapes &&
+        if (inner.module().target().has_frail_functions &&
             std::ranges::any_of(inner.graph().nodes(), [](const Node* node) {
               return KindOf(*node) == NodeKind::kIf;
             }))

@@ -1,8 +1,6 @@
 #ifndef HOIST_GRAPH_REWRITE_GATHERS_H_
 #define HOIST_GRAPH_REWRITE_GATHERS_H_
 
-#include <algorithm>
-
 #include "hoist/graph/rewrite/builder.h"
 
 namespace hoist {
@@ -14,14 +12,10 @@ inline Value GatherDensely(Builder& b, Value x, Value indices) {
   return b.Squeeze(b.Gather(b.ExpandDims(x, 1), indices), {indices.rank()});
 }
 
-// The items of a batch at `places`, each a row and a position in it. The kernel
-// rejects items that have no elements.
-inline Value GatherFromRows(Builder& b, Value batch, Value places) {
-  const Shape item = batch.shape().Row().Row();
-  if (std::ranges::none_of(item.dims(), [](Dim size) { return size == 0; }))
-    return b.Op("GatherNd", {batch, places});
-  return b.Zeros(b.Vector({b.DimsOf(places, 0, -1), b.DimsOf(batch, 2)}),
-                 batch.dtype());
+// Whether GatherNd is certain to take the items of a batch's rows. It rejects
+// those that have no elements.
+inline bool SuitsGatherNd(Value batch) {
+  return batch.shape().Row().Row().NumElements().value() > 0;
 }
 
 }  // namespace hoist

@@ -68,7 +68,7 @@ const auto& Targets() {
        .find_fault = FindOnnxFault,
        .varying_sizes = Target::Sizes::kOfBranches,
        .compiled = kNever,
-       .forgets_shapes = true},
+       .has_frail_functions = true},
   }};
   return kTargets;
 }

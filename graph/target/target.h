@@ -53,8 +53,10 @@ struct Target {
   Compiled compiled = Compiled::kPerhaps;
   // Whether TensorFlow runs on the CPU what has no kernel.
   bool has_host = false;
-  // Whether it does not know the shapes of a branch's arguments.
-  bool forgets_shapes = false;
+  // Whether it is tf2onnx that translates functions. That forgets the shapes of
+  // their arguments, and fails on a branch that gives a tensor twice or that
+  // lies in a loop.
+  bool has_frail_functions = false;
   bool has_row_programs = false;
   CostModel costs;
 };

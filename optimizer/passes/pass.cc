@@ -1,5 +1,7 @@
 #include "hoist/optimizer/passes/pass.h"
 
+#include <algorithm>
+
 #include "hoist/graph/analysis/effects.h"
 
 namespace hoist {
@@ -22,6 +24,14 @@ std::vector<Node*> PassContext::RootsOf(const Graph& graph) const {
     if (is_root) roots.push_back(node);
   }
   return roots;
+}
+
+LoopReport& EntryFor(Report& report, const LoopReport& loop) {
+  const auto known =
+      std::ranges::find_if(report.loops, [&](const LoopReport& x) {
+        return x.name == loop.name && x.function == loop.function;
+      });
+  return known != report.loops.end() ? *known : report.loops.emplace_back(loop);
 }
 
 }  // namespace hoist

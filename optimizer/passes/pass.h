@@ -52,6 +52,9 @@ struct PassContext {
   Report& report;
 };
 
+// What `report` says of the same loop. If nothing, `loop` is added.
+LoopReport& EntryFor(Report& report, const LoopReport& loop);
+
 struct Pass {
   std::string_view name;
   std::string_view description;

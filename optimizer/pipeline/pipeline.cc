@@ -214,6 +214,45 @@ class Pipeline {
   Report report_;
 };
 
+// A loop that has stayed was weighed before the passes had finished with the
+// loops inside and around it.
+bool MayHoistMore(const Report& report) {
+  return report.loops.size() > 1 &&
+         std::ranges::any_of(report.loops,
+                             [](const LoopReport& loop) {
+                               return loop.remains() && !loop.is_sequential;
+                             }) &&
+         std::ranges::any_of(report.loops, [](const LoopReport& loop) {
+           return loop.reason.empty();
+         });
+}
+
+// Adds the loops that a `later` run has rewritten. Returns whether it has any.
+bool AddNews(Report& report, Report later) {
+  std::erase_if(later.loops,
+                [](const LoopReport& loop) { return !loop.reason.empty(); });
+  if (later.loops.empty()) return false;
+  for (const LoopReport& loop : later.loops) EntryFor(report, loop) = loop;
+  report.dot = std::move(later.dot);
+  return true;
+}
+
+// Runs the built-in `steps` until they would change nothing more.
+absl::StatusOr<Report> Settle(proto::GraphDef& graph, OptimizeOptions options,
+                              const Scope& scope, std::vector<Step> steps) {
+  constexpr int kMostRepeats = 3;
+  HOIST_ASSIGN_OR_RETURN(Report report,
+                         Pipeline(graph, options, scope).Run(steps));
+  if (!options.batch_functions.empty()) steps.erase(steps.begin());
+  options.on_pass = nullptr;
+  for (int i = 0; i < kMostRepeats && MayHoistMore(report); ++i) {
+    // One that fails leaves the graph as the run before has made it.
+    absl::StatusOr<Report> later = Pipeline(graph, options, scope).Run(steps);
+    if (!later.ok() || !AddNews(report, *std::move(later))) break;
+  }
+  return report;
+}
+
 }  // namespace
 
 absl::Span<const Pass> BuiltinPasses() { return kPasses; }
@@ -230,7 +269,7 @@ absl::StatusOr<Report> RunPipeline(proto::GraphDef& graph,
   if (std::ranges::none_of(steps, [](const Step& step) {
         return std::holds_alternative<const CustomPass*>(step);
       })) {
-    return Pipeline(graph, options, scope).Run(steps);
+    return Settle(graph, options, scope, steps);
   }
   proto::GraphDef copy = graph;
   HOIST_ASSIGN_OR_RETURN(Report report,

@@ -28,6 +28,12 @@ def _appended(s, items):
     return {"rows": tf.concat([s["rows"], items], 0)}
 
 
+def _added_in_a_loop(total, row, i):
+    return tf.while_loop(lambda j, _: j < i % WIDTH, lambda j, t: (j + 1, t + row[j]), (0, total))[
+        1
+    ]
+
+
 # From the carries, the row and its index to the carries that change.
 GATHERING = [
     lambda s, row, i: {"total": s["total"] + row},
@@ -35,6 +41,11 @@ GATHERING = [
     lambda s, row, i: {"total": tf.maximum(s["total"], row)},
     lambda s, row, i: {"total": row * s["total"]},
     lambda s, row, i: {"total": tf.tensor_scatter_nd_add(s["total"], [[i % WIDTH]], row[:1])},
+    lambda s, row, i: {"total": tf.where(row < s["total"], row, s["total"])},
+    lambda s, row, i: {"total": _added_in_a_loop(s["total"], row, i)},
+    lambda s, row, i: {"total": s["total"] + s["best"] * row, "best": row[2]},
+    lambda s, row, i: {"best": row[1]},
+    lambda s, row, i: {"place": i},
     lambda s, row, i: {"flag": tf.constant(True)},
     lambda s, row, i: {"flag": s["flag"] | (row[2] > 0)},
     lambda s, row, i: {"flag": tf.cond(s["flag"], lambda: s["flag"], lambda: row[1] > 0)},
@@ -49,7 +60,6 @@ WITH_STATE = [
     lambda s, row, i: {"total": row - s["total"]},
     lambda s, row, i: {"total": s["total"] + s["best"]},
     lambda s, row, i: {"total": s["total"] + tf.cast(s["count"], tf.float32)},
-    lambda s, row, i: {"best": row[1]},
     lambda s, row, i: {"flag": tf.constant(False)},
     lambda s, row, i: {"flag": row[0] > 0},
     lambda s, row, i: {"place": s["list"].size()},

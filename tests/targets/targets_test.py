@@ -202,6 +202,16 @@ def test_random_bodies(target, seed):
     assert subjects.compare_body(target, seed)
 
 
-@pytest.mark.parametrize(("target", "seed"), [("onnx", 31), ("onnx", 10_350), ("tflite", 10_227)])
+@pytest.mark.parametrize(
+    ("target", "seed"),
+    [
+        ("onnx", 31),
+        ("onnx", 10_350),
+        ("tflite", 362),
+        ("tflite", 10_227),
+        ("tflite", 10_370),
+        ("xla", 10_345),
+    ],
+)
 def test_findings(target, seed):
     assert subjects.compare_body(target, seed) != ["the original is refused"]

@@ -9,9 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "hoist/graph/analysis/effects.h"
 #include "hoist/graph/analysis/inference.h"
-#include "hoist/graph/analysis/safety.h"
 #include "hoist/graph/analysis/specialize.h"
-#include "hoist/graph/ir/constant.h"
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/ir/type_lattice.h"
 #include "hoist/graph/module/forwarding.h"
@@ -21,8 +19,10 @@
 #include "hoist/graph/rewrite/inliner.h"
 #include "hoist/graph/rewrite/transaction.h"
 #include "hoist/vectorization/engine/body_plan.h"
+#include "hoist/vectorization/engine/common_shapes.h"
 #include "hoist/vectorization/engine/crossing.h"
 #include "hoist/vectorization/engine/fixed_sizes.h"
+#include "hoist/vectorization/engine/idle_rows.h"
 #include "hoist/vectorization/engine/leftover_loop.h"
 #include "hoist/vectorization/engine/node_converter.h"
 #include "hoist/vectorization/engine/obstacles.h"
@@ -47,12 +47,12 @@ class BodyBatcher {
         graph_(batched.graph),
         plan_(module_, source_, request),
         measure_(TypesOf(source_.parameters)),
-        fixed_sizes_(module_.target()) {}
+        fixed_sizes_(module_.target()),
+        common_(sizes_, source_, request) {}
 
   // Returns false if it has added to `forced`, and another attempt is needed.
   absl::StatusOr<bool> Run() {
     AddParameters();
-    if (request_.map_shapes) NoteMapShapes();
     for (Node* node : source_.nodes()) {
       HOIST_RETURN_IF_ERROR(status_);
       if (plan_[node].needed && !node->is_parameter()) Visit(*node);
@@ -104,7 +104,7 @@ class BodyBatcher {
       for (int i = 0; i < node->num_outputs(); ++i) {
         const Lifted& output = plan.outputs[i];
         outcome.outputs.push_back({output.form(), output.varying_axes(),
-                                   CommonShape(node->output(i))});
+                                   common_.ShapeOf(node->output(i))});
       }
     }
     return outcomes;
@@ -148,49 +148,6 @@ class BodyBatcher {
     }
   }
 
-  // The map fails unless its results have the declared shapes in all rows.
-  void NoteMapShapes() {
-    for (int i = 0; i < source_.results.size(); ++i) {
-      const Shape& shape = source_.results[i].shape();
-      const Shape& declared = (*request_.map_shapes)[i];
-      if (!shape.has_rank())
-        result_shapes_[shape.symbol()] =
-            Merge(result_shapes_[shape.symbol()], declared);
-      for (int axis = 0; axis < shape.rank(); ++axis) {
-        const Dim size = shape.dim(axis);
-        if (size.is_symbol())
-          result_sizes_[size] = Merge(result_sizes_[size], declared.dim(axis));
-      }
-    }
-  }
-
-  // The shape that `value` has in all rows, if there is certain to be one.
-  std::optional<Shape> CommonShape(Value value) const {
-    const Shape& shape = value.shape();
-    if (!shape.has_rank()) {
-      const auto declared = result_shapes_.find(shape.symbol());
-      if (declared != result_shapes_.end())
-        return Merge(shape, declared->second);
-      return sizes_.Has(shape) ? std::optional(shape) : std::nullopt;
-    }
-    Dims dims = shape.dims();
-    for (Dim& size : dims) {
-      if (const auto declared = result_sizes_.find(size);
-          declared != result_sizes_.end()) {
-        size = Merge(size, declared->second);
-      } else if (!sizes_.Has(size)) {
-        return std::nullopt;
-      }
-    }
-    return Shape(std::move(dims));
-  }
-
-  bool HasCommonSize(Value value, int axis) const {
-    const Dim size = value.shape().dim(axis);
-    return sizes_.Has(size) || result_sizes_.contains(size) ||
-           CommonShape(value);
-  }
-
   void SetOutput(Value value, Lifted lifted) {
     const TensorType& type = value.type();
     Builder b(module_, graph_, value.node()->name);
@@ -202,7 +159,7 @@ class BodyBatcher {
       lifted = Uniform{sizes_.Elements(b, type)};
     }
     for (const int axis : lifted.varying_axes()) {
-      if (IsHandle(type.dtype) || !HasCommonSize(value, axis)) continue;
+      if (IsHandle(type.dtype) || !common_.HasSize(value, axis)) continue;
       lifted = lifted.Regular(b, axis);
       batched_.risks.without_rows = true;
     }
@@ -266,7 +223,7 @@ class BodyBatcher {
       for (int i = 0; i < node.num_outputs(); ++i)
         converted.outputs.emplace_back(Uniform{copy->output(i)});
     } else {
-      if (live_) HOIST_RETURN_IF_ERROR(MaskIdleRows(node, site.inputs));
+      if (live_) HOIST_RETURN_IF_ERROR(MaskIdleRows(graph_, plan_, site));
       HOIST_ASSIGN_OR_RETURN(converted, ConvertAsDirected(site));
       HOIST_RETURN_IF_ERROR(
           fixed_sizes_.Check(node, attempt.added(), converted.outputs));
@@ -318,50 +275,6 @@ class BodyBatcher {
     for (const BatchedFunction* callee : converted.callees)
       most = Max(most, callee->batched.bytes_per_row.WithoutSymbols());
     return most;
-  }
-
-  // Whether a uniform input may be infinite or NaN and yet reach no live row:
-  // there may be none, or rows choose from it.
-  bool MayGiveIdleRowsInfinity(const Node& node,
-                               const std::vector<Lifted>& inputs) const {
-    bool is_shared = false;
-    bool chooses = false;
-    for (int i = 0; i < node.num_inputs(); ++i) {
-      const Value input = node.inputs[i];
-      if (inputs[i].Is<Uniform>()) {
-        is_shared |= IsInexact(input.dtype()) && !IsFiniteConstant(input);
-      } else {
-        chooses |= !IsInexact(input.dtype());
-      }
-    }
-    return is_shared && (chooses || request_.may_be_all_idle);
-  }
-
-  // Gives idle rows ones, where their own values could make a NaN of a
-  // gradient.
-  absl::Status MaskIdleRows(const Node& node, std::vector<Lifted>& inputs) {
-    const Smoothness smoothness = SmoothnessOf(node);
-    const bool meets_infinity = MayGiveIdleRowsInfinity(node, inputs);
-    bool finite = smoothness != Smoothness::kWild && !meets_infinity;
-    Builder b(module_, graph_, node.name);
-    for (int i = 0; i < node.num_inputs(); ++i) {
-      const Value input = node.inputs[i];
-      if (inputs[i].Is<Uniform>() || IsInteger(input.dtype()) ||
-          input.dtype() == DType::kBool)
-        continue;
-      if (plan_[input.node()].finite && smoothness != Smoothness::kWild &&
-          (!meets_infinity || smoothness == Smoothness::kLinear))
-        continue;
-      if (smoothness == Smoothness::kLinear || !IsInexact(input.dtype())) {
-        finite = false;
-      } else {
-        const Uniform ones{b.Constant(1, input.dtype())};
-        inputs[i] = inputs[i].WithValue(
-            Batch(b, rows_, sizes_).Choose(live_, inputs[i], ones));
-      }
-    }
-    plan_[&node].finite = finite && KindOf(node) == NodeKind::kPlain;
-    return b.status();
   }
 
   void NameAfter(const Node& node, const Transaction& attempt,
@@ -428,7 +341,7 @@ class BodyBatcher {
       if (!plan.used[i] || output.dtype() == DType::kUnknown ||
           (IsHandle(output.dtype()) && !request_.map_shapes))
         continue;
-      const std::optional<Shape> shape = CommonShape(output);
+      const std::optional<Shape> shape = common_.ShapeOf(output);
       if (!shape && !plan_.LetsCross(output.type())) continue;
       SetOutput(output, LeaveLoop(Batch(b, rows_, sizes_), sizes_, output,
                                   shape, plan.exits));
@@ -493,13 +406,10 @@ class BodyBatcher {
   absl::Status status_;
   std::vector<std::string> members_;
   SizeTable sizes_;
+  const CommonShapes common_;
   Value rows_;
   Value live_;
   Node* loop_done_ = nullptr;
-  // The symbols in the shapes of a map's results, with what it declares of
-  // them.
-  absl::flat_hash_map<Dim, Dim> result_sizes_;
-  absl::flat_hash_map<Dim, Shape> result_shapes_;
 };
 
 }  // namespace

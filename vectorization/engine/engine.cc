@@ -40,7 +40,7 @@ std::string Canonicalize(BatchRequest& request) {
 absl::StatusOr<const BatchedFunction*> Engine::BatchFunction(
     const FunctionRef& function, BatchRequest request) {
   HOIST_ASSIGN_OR_RETURN(const Graph* body, module_.Instantiate(function));
-  HOIST_RETURN_IF_ERROR(CheckGradientsAllow(*body, request.origin));
+  HOIST_RETURN_IF_ERROR(CheckMayCopy(*body, request.origin));
   if (cache_[body].size() >= kMaxVersionsWithConstants) {
     for (TensorType& type : request.types) type.elements = nullptr;
   }
@@ -58,8 +58,14 @@ absl::StatusOr<const BatchedFunction*> Engine::BatchFunction(
   return result->get();
 }
 
-absl::Status Engine::CheckGradientsAllow(const Graph& function,
-                                         LoopKind origin) const {
+absl::Status Engine::CheckGradientsAllow(const Node& loop) const {
+  const Graph* body = module_.FindFunction(loop.Attr<FunctionRef>("body").name);
+  return body != nullptr ? CheckMayCopy(*body, LoopKind::kWhile)
+                         : absl::OkStatus();
+}
+
+absl::Status Engine::CheckMayCopy(const Graph& function,
+                                  LoopKind origin) const {
   return function.has_named_nodes && origin == LoopKind::kWhile &&
                  !options_.leftover_map_defun
              ? StaysForItsGradient()

@@ -50,10 +50,9 @@ class Engine final : public Batcher {
   absl::StatusOr<const BatchedFunction*> BatchFunction(
       const FunctionRef& function, BatchRequest request) override;
 
-  // Fails if a custom gradient reads tensors of `function`, and gradients are
-  // to be kept. It could not find them in a copy.
-  absl::Status CheckGradientsAllow(const Graph& function,
-                                   LoopKind origin) const;
+  // Fails if a custom gradient reads tensors of the While's body, and gradients
+  // are to be kept. It could not find them in a copy.
+  absl::Status CheckGradientsAllow(const Node& loop) const;
 
   // Makes the request of a map one for chunks, if it may have too many rows.
   void LimitRows(BatchRequest& request) const;
@@ -75,6 +74,8 @@ class Engine final : public Batcher {
 
  private:
   using Result = absl::StatusOr<std::unique_ptr<BatchedFunction>>;
+
+  absl::Status CheckMayCopy(const Graph& function, LoopKind origin) const;
 
   Module& module_;
   const SourceMap& sources_;

@@ -12,6 +12,7 @@
 #include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ir/constant.h"
 #include "hoist/graph/ir/status_macros.h"
+#include "hoist/graph/ir/uses.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/function_builder.h"
 #include "hoist/graph/rewrite/inliner.h"
@@ -201,7 +202,7 @@ absl::Status EmitLeftoverLoop(Engine& engine, LoopKind origin,
                               const std::vector<std::string>& members,
                               Value rows, Node& done,
                               BatchedFunction& batched) {
-  const std::vector<bool> in_use = batched.graph.Needed();
+  const std::vector<bool> in_use = Needed(batched.graph);
 
   Builder b(engine.module(), batched.graph, "leftover");
   LoopBody body(b, plan, batched.source);

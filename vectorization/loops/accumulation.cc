@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "hoist/graph/analysis/effects.h"
 #include "hoist/graph/analysis/specialize.h"
+#include "hoist/graph/ir/uses.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/vectorization/conversion/speculation.h"
 
@@ -75,12 +76,15 @@ class Follower {
 
   // The inputs `own` of the node are held.
   int OutputOf(const Node& node, const std::vector<int>& own, int depth) {
-    if (HasGradientOverride(node)) return kOtherUse;
+    constexpr int kDeepest = 8;
+    if (depth == kDeepest || HasGradientOverride(node)) return kOtherUse;
     if (KindOf(node) == NodeKind::kIf || KindOf(node) == NodeKind::kCase)
       return OutputOfBranches(node, own, depth);
     if (node.IsOneOf({"Select", "SelectV2"}))
       return Selects(node, own) ? 0 : kOtherUse;
     if (own.size() != 1) return kOtherUse;
+    if (KindOf(node) == NodeKind::kWhile)
+      return GoesOnIn(node, own[0], depth) ? own[0] : kOtherUse;
     if (node.IsOneOf({"TensorScatterAdd", "TensorScatterSub"}))
       return own[0] == 0 && Adopt("Sum") ? 0 : kOtherUse;
     const bool is_ordered =
@@ -98,10 +102,18 @@ class Follower {
            AdoptSetting(other.type().Int() != 0);
   }
 
+  // Whether an inner loop only adds to `carry`. One that appends would be given
+  // another shape than it declares.
+  bool GoesOnIn(const Node& loop, int carry, int depth) {
+    const absl::StatusOr<Graph> cond = SpecializeCallee(module_, loop, "cond");
+    const absl::StatusOr<Graph> body = SpecializeCallee(module_, loop, "body");
+    return cond.ok() && body.ok() && !Needed(*cond)[carry] &&
+           ResultOf(*body, carry, depth + 1) == carry &&
+           reduction_ != kAppending;
+  }
+
   int OutputOfBranches(const Node& node, const std::vector<int>& own,
                        int depth) {
-    constexpr int kDeepest = 8;
-    if (depth == kDeepest) return kOtherUse;
     const std::vector<Graph> branches = SpecializeBranches(module_, node);
     if (own[0] == 0) return ShortCircuits(node, own, branches) ? 0 : kOtherUse;
     if (own.size() != 1) return kOtherUse;

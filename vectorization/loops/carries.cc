@@ -13,6 +13,7 @@
 #include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/ir/type_lattice.h"
+#include "hoist/graph/ir/uses.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/builder.h"
 #include "hoist/graph/rewrite/reductions.h"
@@ -20,6 +21,7 @@
 #include "hoist/vectorization/loops/accumulation.h"
 #include "hoist/vectorization/loops/choices.h"
 #include "hoist/vectorization/loops/filters.h"
+#include "hoist/vectorization/loops/previous_rows.h"
 #include "hoist/vectorization/reasons/reasons.h"
 
 namespace hoist {
@@ -211,20 +213,23 @@ absl::Status FindItems(Module& module, MapLoop& map) {
   const auto is_open = [&](int i) {
     return map.carries[i].role == Role::kStore;
   };
+  HOIST_RETURN_IF_ERROR(RecomputePreviousRows(module, map));
   HOIST_RETURN_IF_ERROR(FindChoices(module, map));
   for (int i = 0; i < updates.size(); ++i) {
     if (is_open(i)) HOIST_RETURN_IF_ERROR(FindFilter(module, map, i));
   }
   for (int i = 0; i < updates.size(); ++i) {
     if (!is_open(i)) continue;
-    const Value item = ItemFinder(module, map, i).Find();
+    Value item = ItemFinder(module, map, i).Find();
+    Builder b(module, body, "last");
+    if (!item) item = FindLastItem(b, map, i);
     if (!item) return CarriesState(updates[i]);
     body.results[i] = item;
   }
   ReadFromStarts(map);
   HOIST_RETURN_IF_ERROR(map.Tidy(module));
 
-  const std::vector<bool> is_used = body.Needed();
+  const std::vector<bool> is_used = Needed(body);
   for (int i = 0; i < updates.size(); ++i) {
     if (map.carries[i].gathers() && is_used[i]) return CarriesState(updates[i]);
   }

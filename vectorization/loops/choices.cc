@@ -47,7 +47,8 @@ std::optional<Update> UpdateOf(Builder& b, int carry) {
   if (node.IsOneOf({"Select", "SelectV2"}) &&
       ParameterOf(node.inputs[2]) == carry)
     return Update{SkipIdentities(node.inputs[0]), node.inputs[1]};
-  if (KindOf(node) != NodeKind::kIf || !EffectsOf(b.module(), node).is_pure())
+  if (KindOf(node) != NodeKind::kIf || node.inputs[0].rank() != 0 ||
+      !EffectsOf(b.module(), node).is_pure())
     return std::nullopt;
   std::vector<Graph> branches = SpecializeBranches(b.module(), node);
   if (branches.size() != 2) return std::nullopt;
@@ -68,11 +69,12 @@ std::optional<Update> UpdateOf(Builder& b, int carry) {
 std::optional<std::pair<Carry, Value>> ContestOf(const MapLoop& map,
                                                  const Node& test) {
   const bool is_greater = test.IsOneOf({"Greater", "GreaterEqual"});
-  if ((!is_greater && !test.IsOneOf({"Less", "LessEqual"})) ||
-      test.types[0].shape.rank() != 0)
-    return std::nullopt;
+  if (!is_greater && !test.IsOneOf({"Less", "LessEqual"})) return std::nullopt;
+  const Shape& shape = test.types[0].shape;
   for (const int side : {0, 1}) {
-    if (!map.Has(test.inputs[side], Carry::Role::kStore)) continue;
+    if (!map.Has(test.inputs[side], Carry::Role::kStore) || !shape.has_rank() ||
+        !test.inputs[side].shape().SameAs(shape))
+      continue;
     return std::pair(
         Carry{.role = Carry::Role::kChoose,
               .op = is_greater == (side == 1) ? "Max" : "Min",
@@ -81,6 +83,21 @@ std::optional<std::pair<Carry, Value>> ContestOf(const MapLoop& map,
         test.inputs[1 - side]);
   }
   return std::nullopt;
+}
+
+bool CanReplace(const MapLoop& map, int carry, Value item) {
+  return item && !IsHandle(item.dtype()) &&
+         item.shape().SameAs(map.inputs[carry].shape());
+}
+
+// Where each element has its own contest, one number may stand for all.
+Value ItemFor(Builder& b, MapLoop& map, int carry, const Update& update) {
+  if (update.condition.rank() == 0) return update.item;
+  if (!map.inputs[carry].shape().SameAs(update.condition.shape())) return {};
+  return update.item.rank() == 0
+             ? b.BroadcastTo(update.item,
+                             b.ShapeOf(map.AddInvariant(map.inputs[carry])))
+             : update.item;
 }
 
 }  // namespace
@@ -103,15 +120,36 @@ absl::Status FindChoices(Module& module, MapLoop& map) {
       if (map.carries[i].role != Carry::Role::kStore) continue;
       const std::optional<Update> own =
           i == role.key ? Update{test, rival} : UpdateOf(b, i);
-      if (own && own->condition == test && own->is_harmless &&
-          !IsHandle(own->item.dtype()) &&
-          own->item.shape().SameAs(map.inputs[i].shape())) {
+      if (!own || own->condition != test || !own->is_harmless) continue;
+      if (const Value item = ItemFor(b, map, i, *own);
+          CanReplace(map, i, item)) {
         map.carries[i] = role;
-        body.results[i] = own->item;
+        body.results[i] = item;
       }
     }
   }
   return has_tried ? map.Tidy(module) : absl::OkStatus();
+}
+
+Value FindLastItem(Builder& b, MapLoop& map, int carry) {
+  const int counter = map.FirstCounter();
+  const Update update = UpdateOf(b, carry).value_or(
+      Update{b.Constant(1, DType::kBool), map.body.results[carry]});
+  if (counter < 0 || update.condition.rank() != 0 || !update.is_harmless ||
+      !CanReplace(map, carry, update.item) ||
+      map.body.Ancestors({update.item.node()})[carry])
+    return {};
+  // The key starts at 0, as a counter does. Rows that assign tie with that.
+  const Value start = map.inputs[counter];
+  const Value key = b.Sub(b.Cast(update.condition, start.dtype()), 1);
+  if (!key || update.condition.dtype() != DType::kBool) return {};
+  map.carries[carry] = {.role = Carry::Role::kChoose,
+                        .op = "Max",
+                        .last_wins = true,
+                        .key = static_cast<int>(map.carries.size())};
+  map.AddCarry(map.carries[carry], start, key.type());
+  map.body.results.back() = key;
+  return update.item;
 }
 
 }  // namespace hoist

@@ -152,11 +152,8 @@ absl::Status FindLimits(Module& module, const MapLoop& map, const Steps& steps,
 }
 
 absl::Status DeriveCounters(Module& module, const Steps& steps, MapLoop& map) {
-  const auto row_at =
-      std::ranges::find(map.carries, Carry::Role::kCounter, &Carry::role) -
-      map.carries.begin();
-  if (row_at == steps.size()) return absl::OkStatus();
-  const Value row = map.body.parameters[row_at];
+  if (map.FirstCounter() < 0) return absl::OkStatus();
+  const Value row = map.body.parameters[map.FirstCounter()];
   const std::vector<Progression> progressions =
       ProgressionsOf(map, steps, map.body);
   Builder b(module, map.body, "counter");

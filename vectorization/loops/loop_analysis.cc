@@ -1,12 +1,12 @@
 #include "hoist/vectorization/loops/loop_analysis.h"
 
 #include <algorithm>
-#include <string_view>
 #include <utility>
 
 #include "hoist/graph/analysis/effects.h"
 #include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ir/status_macros.h"
+#include "hoist/graph/ir/uses.h"
 #include "hoist/graph/module/validate.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/vectorization/loops/carries.h"
@@ -21,13 +21,6 @@ using Role = Carry::Role;
 // A second derivative has four loops.
 constexpr int kLongestChainOfLoops = 4;
 
-absl::StatusOr<Graph> Flattened(Module& module, const Node& loop,
-                                std::string_view attr) {
-  HOIST_ASSIGN_OR_RETURN(const Graph* function,
-                         module.Instantiate(loop.Attr<FunctionRef>(attr)));
-  return SpecializeAndFlatten(module, *function, loop.types);
-}
-
 // Takes whatever is no counter and no invariant for one that gathers.
 void GuessRoles(const Node& loop, MapLoop& map) {
   map.carries.resize(loop.num_inputs());
@@ -40,16 +33,37 @@ void GuessRoles(const Node& loop, MapLoop& map) {
   }
 }
 
-// Whether `node` takes an index from a counter, alone or in a vector.
-bool IndexesByCounter(const MapLoop& map, const Node& node) {
-  if (!node.Is("StridedSlice") && !node.Is("GatherV2") &&
-      !node.Is("TensorListGetItem") && !node.Is("TensorListSetItem"))
-    return false;
-  Value index = SkipIdentities(node.inputs[1]);
-  if (index.node()->Is("Pack")) index = SkipIdentities(index.node()->inputs[0]);
-  while (index.node()->IsOneOf({"Add", "AddV2", "Cast", "Mul", "Sub"}))
+// What `index` is computed from, if it is one number or the start of a slice.
+Value BaseOf(Value index) {
+  index = SkipIdentities(index);
+  while (index.node()->IsOneOf({"Add", "AddV2", "Cast", "Mul", "Pack", "Sub"}))
     index = SkipIdentities(index.node()->inputs[0]);
-  return map.Has(index, Role::kCounter);
+  return index;
+}
+
+// Whether `body`, or a loop in it, takes an index from its parameter `counter`.
+bool IndexesBy(Module& module, const Graph& body, int counter, int depth = 0) {
+  constexpr int kDeepest = 3;
+  return std::ranges::any_of(body.nodes(), [&](const Node* node) {
+    if (node->IsOneOf({"GatherV2", "StridedSlice", "TensorListGetItem",
+                       "TensorListSetItem"}))
+      return ParameterOf(BaseOf(node->inputs[1])) == counter;
+    if (KindOf(*node) != NodeKind::kWhile || depth == kDeepest) return false;
+    for (int i = 0; i < node->num_inputs(); ++i) {
+      if (ParameterOf(BaseOf(node->inputs[i])) != counter) continue;
+      const absl::StatusOr<Graph> inner =
+          SpecializeCallee(module, *node, "body");
+      if (inner.ok() && IndexesBy(module, *inner, i, depth + 1)) return true;
+    }
+    return false;
+  });
+}
+
+bool IndexesByCounter(Module& module, const MapLoop& map) {
+  return std::ranges::any_of(map.body.parameters, [&](Value parameter) {
+    return map.Has(parameter, Role::kCounter) &&
+           IndexesBy(module, map.body, ParameterOf(parameter));
+  });
 }
 
 absl::StatusOr<MapLoop> Analyze(Module& module, const Graph& graph, Node& loop,
@@ -78,8 +92,8 @@ absl::StatusOr<MapLoop> OpenLoop(Module& module, Node& loop) {
     return absl::UnimplementedError("the number of its inputs is not known");
   MapLoop map{.inputs = {loop.inputs.begin(), loop.inputs.end()},
               .counted_by = &loop};
-  HOIST_ASSIGN_OR_RETURN(map.body, Flattened(module, loop, "body"));
-  HOIST_ASSIGN_OR_RETURN(map.limits, Flattened(module, loop, "cond"));
+  HOIST_ASSIGN_OR_RETURN(map.body, SpecializeCallee(module, loop, "body"));
+  HOIST_ASSIGN_OR_RETURN(map.limits, SpecializeCallee(module, loop, "cond"));
   if (DTypesOf(map.body.results) != DTypesOf(loop.inputs))
     return absl::InvalidArgumentError("its body does not return its carries");
   GuessRoles(loop, map);
@@ -111,14 +125,12 @@ bool WorksOnRows(Module& module, const Graph& graph, Node& loop) {
                                       carry.role == Role::kPush;
                              }) ||
          (!EffectsOf(module, map->body).writes &&
-          std::ranges::any_of(map->body.nodes(), [&](const Node* node) {
-            return IndexesByCounter(*map, *node);
-          }));
+          IndexesByCounter(module, *map));
 }
 
 std::vector<int> KeepUsedParameters(Graph& function) {
   const std::vector<Value> all = std::exchange(function.parameters, {});
-  const std::vector<bool> used = function.Needed();
+  const std::vector<bool> used = Needed(function);
   std::vector<int> positions;
   for (int i = 0; i < all.size(); ++i) {
     if (!used[all[i].node()->id]) continue;

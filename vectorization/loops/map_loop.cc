@@ -4,6 +4,8 @@
 
 #include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ir/status_macros.h"
+#include "hoist/graph/module/forwarding.h"
+#include "hoist/graph/rewrite/gathers.h"
 
 namespace hoist {
 
@@ -12,21 +14,22 @@ bool MapLoop::Has(Value value, Carry::Role role) const {
   return carry >= 0 && carry < carries.size() && carries[carry].role == role;
 }
 
+int MapLoop::FirstCounter() const {
+  const auto found =
+      std::ranges::find(carries, Carry::Role::kCounter, &Carry::role);
+  return found != carries.end() ? static_cast<int>(found - carries.begin())
+                                : -1;
+}
+
 Value MapLoop::SourceOfItem(const Node& node) const {
   if (!node.Is("TensorListGetItem") ||
       !Has(node.inputs[0], Carry::Role::kInvariant))
     return {};
-  const Node& start =
-      *SkipIdentities(inputs[ParameterOf(node.inputs[0])]).node();
-  return start.Is("TensorListFromTensor") && !start.is_named &&
-                 !IsHandle(start.inputs[0].dtype())
-             ? start.inputs[0]
-             : Value();
+  return TensorBehind(inputs[ParameterOf(node.inputs[0])]);
 }
 
-Value MapLoop::AddCarry(const Carry& carry, Value outside,
-                        const TensorType& type) {
-  for (int i = 0; i < inputs.size(); ++i) {
+Value MapLoop::AddCarry(Carry carry, Value outside, const TensorType& type) {
+  for (int i = 0; i < inputs.size() && !carry.gathers(); ++i) {
     if (inputs[i] == outside && carries[i].role == carry.role)
       return body.parameters[i];
   }
@@ -42,6 +45,24 @@ absl::Status MapLoop::Tidy(
   body.Prune();
   HOIST_ASSIGN_OR_RETURN(body,
                          Specialize(module, body, TypesOf(body.parameters)));
+  return absl::OkStatus();
+}
+
+Value TensorBehind(Value list) {
+  const Node& start = *SkipIdentities(list).node();
+  return start.Is("TensorListFromTensor") && !start.is_named &&
+                 !IsHandle(start.inputs[0].dtype())
+             ? start.inputs[0]
+             : Value();
+}
+
+absl::Status GatherFromParameter(Module& module, Graph& body, Node& read,
+                                 const TensorType& type) {
+  Builder b(module, body, read.name);
+  const Value whole = body.AddParameter(read.name, type);
+  const Value item = GatherDensely(b, whole, read.inputs[1]);
+  HOIST_RETURN_IF_ERROR(b.status());
+  Forward(module, read, {item}, {});
   return absl::OkStatus();
 }
 

@@ -28,7 +28,8 @@ struct Carry {
     kReduce,
     kAppend,
     kScatter,
-    // It becomes the item of the row that has the best `key`.
+    // It becomes the item of the row that has the best `key`. Unless that is a
+    // scalar, each element has its own.
     kChoose,
   };
 
@@ -55,11 +56,13 @@ struct Carry {
 struct MapLoop {
   // Whether `value` of the body is a carry with that role.
   bool Has(Value value, Carry::Role role) const;
+  // The first carry that counts the rows, or -1.
+  int FirstCounter() const;
   // The tensor before the loop from whose list `node` reads an item, or null.
   Value SourceOfItem(const Node& node) const;
 
   // These give the body a further parameter. Tidy() must follow.
-  Value AddCarry(const Carry& carry, Value outside, const TensorType& type);
+  Value AddCarry(Carry carry, Value outside, const TensorType& type);
   Value AddInvariant(Value outside) {
     return AddCarry({Carry::Role::kInvariant}, outside, outside.type());
   }
@@ -82,6 +85,14 @@ struct MapLoop {
   // Whether the body reads variables that `counted_by` has read before.
   bool reads_again = false;
 };
+
+// The plain tensor that `list` is made of, or null.
+Value TensorBehind(Value list);
+
+// Gives `body` a further parameter for such a tensor, in which `read` then
+// looks up its item.
+absl::Status GatherFromParameter(Module& module, Graph& body, Node& read,
+                                 const TensorType& type);
 
 // Makes all that took a key of `successors` take its value.
 void Redirect(Graph& graph,

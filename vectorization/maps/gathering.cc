@@ -58,15 +58,22 @@ Value Winner(Builder& b, const Carry& carry, Value start, Value keys) {
                                  Neutral(b, carry.op, all.dtype()));
   const Value is_best = b.Op("Equal", {all, b.Op(carry.op, {numbers, 0})});
   const Value count = b.DimOf(all, 0);
-  const Value place = b.Op(carry.last_wins ? "Max" : "Min",
-                           {b.Select(is_best, b.Range(0, count),
-                                     carry.last_wins ? b.Constant(0) : count),
-                            0});
+  Value places = b.Range(0, count);
+  for (int axis = 0; axis < start.rank(); ++axis)
+    places = b.ExpandDims(places, 1);
+  const Value place = b.Op(
+      carry.last_wins ? "Max" : "Min",
+      {b.Select(is_best, places, carry.last_wins ? b.Constant(0) : count), 0});
   return b.Select(b.Op("Equal", {start, start}), place, 0);
 }
 
 Value Chosen(Builder& b, Value winner, Value start, Value items) {
-  return GatherDensely(b, AfterStart(b, start, items), winner);
+  const Value all = AfterStart(b, start, items);
+  if (winner.rank() == 0) return GatherDensely(b, all, winner);
+  const Value size = b.Op("Size", {start});
+  const Value within = b.Reshape(b.Range(0, size), b.ShapeOf(start));
+  return GatherDensely(b, b.Reshape(all, {-1}),
+                       b.Add(b.Mul(winner, size), within));
 }
 
 Value Gathered(Builder& b, const Carry& carry, Value start, Value items) {

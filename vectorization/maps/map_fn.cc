@@ -144,14 +144,13 @@ class MapRewriter {
   // list only as the input of a loop.
   void GatherItemsOutside() {
     for (const Value list : map_.inputs) {
-      const Node& start = *list.node();
-      if (!start.Is("TensorListFromTensor") || start.is_named) continue;
-      for (Node* reader : uses_.Consumers(&start)) {
+      const Value tensor = TensorBehind(list);
+      if (!tensor) continue;
+      for (Node* reader : uses_.Consumers(list.node())) {
         if (!reader->Is("TensorListGetItem") || reader->inputs[0] != list)
           continue;
         Rewriter r(engine_.module(), splice_.builder().graph(), *reader);
-        r.Forward({GatherDensely(r, start.inputs[0], reader->inputs[1])})
-            .IgnoreError();
+        r.Forward({GatherDensely(r, tensor, reader->inputs[1])}).IgnoreError();
       }
     }
   }
@@ -271,23 +270,16 @@ class MapRewriter {
     Forward(engine_.module(), reader, {row}, {});
   }
 
-  // Any other item, such as the next, is looked up in the tensor itself.
-  absl::Status GatherItem(Value tensor, Node& reader) {
-    Builder b(engine_.module(), map_.body, reader.name);
-    const Value whole = map_.body.AddParameter(reader.name, tensor.type());
-    added_.emplace_back(tensor, Form::kUniform);
-    const Value item = GatherDensely(b, whole, reader.inputs[1]);
-    if (item) Forward(engine_.module(), reader, {item}, {});
-    return b.status();
-  }
-
   absl::Status SliceReads() {
     for (int id = 0, size = map_.body.size(); id < size; ++id) {
       Node& node = *map_.body.nodes()[id];
       if (const Value rows = TensorReadBy(node)) {
         if (!IsHandle(rows.dtype())) ReadRowOf(rows, node);
       } else if (const Value source = map_.SourceOfItem(node)) {
-        HOIST_RETURN_IF_ERROR(GatherItem(source, node));
+        // Any other item, such as the next, is looked up in the tensor itself.
+        added_.emplace_back(source, Form::kUniform);
+        HOIST_RETURN_IF_ERROR(GatherFromParameter(engine_.module(), map_.body,
+                                                  node, source.type()));
       }
     }
     return absl::OkStatus();
@@ -359,10 +351,7 @@ absl::Status HoistWhile(Engine& engine, Graph& graph, const Uses& uses,
                         std::vector<Node*>& dead) {
   HOIST_ASSIGN_OR_RETURN(MapLoop map,
                          AnalyzeLoop(engine.module(), graph, loop));
-  const Graph* body =
-      engine.module().FindFunction(loop.Attr<FunctionRef>("body").name);
-  if (body != nullptr)
-    HOIST_RETURN_IF_ERROR(engine.CheckGradientsAllow(*body, LoopKind::kWhile));
+  HOIST_RETURN_IF_ERROR(engine.CheckGradientsAllow(loop));
   HOIST_ASSIGN_OR_RETURN(LoopOutputs outputs,
                          FindLoopOutputs(graph, uses, loop, map));
   return MapRewriter(engine, graph, uses, loop, std::move(map), in_frames)

@@ -9,10 +9,8 @@
 #include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/ir/type_lattice.h"
-#include "hoist/graph/module/forwarding.h"
 #include "hoist/graph/ops/control_flow.h"
 #include "hoist/graph/rewrite/function_builder.h"
-#include "hoist/graph/rewrite/gathers.h"
 #include "hoist/graph/rewrite/inliner.h"
 #include "hoist/vectorization/conversion/row_loop.h"
 #include "hoist/vectorization/engine/batch_body.h"
@@ -95,11 +93,8 @@ class RecurrenceRewriter {
       const Value tensor = loop_.SourceOfItem(read);
       if (!tensor) continue;
       inputs.push_back(tensor);
-      Builder inner(module_, *row, read.name);
-      const Value item = GatherDensely(
-          inner, row->AddParameter(read.name, tensor.type()), read.inputs[1]);
-      HOIST_RETURN_IF_ERROR(inner.status());
-      Forward(module_, read, {item}, {});
+      HOIST_RETURN_IF_ERROR(
+          GatherFromParameter(module_, *row, read, tensor.type()));
     }
     for (const int position : KeepUsedParameters(*row)) {
       const int64_t step = position < recurrence_.steps.size()
@@ -170,10 +165,7 @@ class RecurrenceRewriter {
 
 absl::Status HoistOut(Engine& engine, Graph& graph, Node& loop,
                       Recurrence recurrence, LoopReport& report) {
-  const Graph* body =
-      engine.module().FindFunction(loop.Attr<FunctionRef>("body").name);
-  if (body != nullptr)
-    HOIST_RETURN_IF_ERROR(engine.CheckGradientsAllow(*body, LoopKind::kWhile));
+  HOIST_RETURN_IF_ERROR(engine.CheckGradientsAllow(loop));
   return RecurrenceRewriter(engine, graph, loop, std::move(recurrence))
       .Rewrite(report);
 }

@@ -120,12 +120,8 @@ std::optional<Recurrence> Recurrence::Of(Module& module, Node& node) {
         return HasGradientOverride(*inner);
       }))
     return std::nullopt;
-  const auto counter =
-      std::ranges::find(loop->carries, Carry::Role::kCounter, &Carry::role);
-  if (counter == loop->carries.end()) return std::nullopt;
-
-  Recurrence found{.counter =
-                       static_cast<int>(counter - loop->carries.begin())};
+  Recurrence found{.counter = loop->FirstCounter()};
+  if (found.counter < 0) return std::nullopt;
   found.loop = *std::move(loop);
   found.steps = StepsOf(found.loop);
   const Graph& condition = found.loop.limits;

@@ -30,12 +30,12 @@ Lifted TileList(Batch& batch, Value list, const TensorType& from,
   if (held == nullptr)
     return batch.Fail(Form::kBatched,
                       "it handles a list whose items are not known");
-  // An exporter has no ops that look at a list.
+  // An exporter has no ops that look at a list, and XLA needs its capacity.
   const Node& start = *SkipIdentities(list).node();
-  if (b.module().target().is_exporter() && start.Is("TensorListReserve") &&
-      !IsHandle(item.dtype)) {
+  if (b.module().target().is_exporter() && !IsHandle(item.dtype) &&
+      start.IsOneOf({"EmptyTensorList", "TensorListReserve"})) {
     return Batched{
-        b.Op("TensorListReserve",
+        b.Op(start.op->name,
              {b.Vector({batch.rows(), batch.RowShape(item)}), start.inputs[1]},
              {{"element_dtype", item.dtype}})};
   }

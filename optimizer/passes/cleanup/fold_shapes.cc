@@ -52,7 +52,7 @@ Value FoldConstants(Builder& b, const Node& node) {
 // An input that is certain to equal the result, as `n` does `n * 1`.
 Value FoldToInput(Builder& b, const Node& node) {
   if (!IsShapeArithmetic(b.module(), node) ||
-      (node.Is("EnsureShape") && b.module().target().forgets_shapes))
+      (node.Is("EnsureShape") && b.module().target().has_frail_functions))
     return {};
   const TensorType& type = node.types[0];
   const auto equal = std::ranges::find_if(node.inputs, [&](Value input) {

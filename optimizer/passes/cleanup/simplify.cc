@@ -1,6 +1,8 @@
 // Cancels the changes of layout that converters leave between each other.
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +13,7 @@
 #include "hoist/graph/ops/traits.h"
 #include "hoist/graph/rewrite/builder.h"
 #include "hoist/graph/rewrite/patterns.h"
+#include "hoist/graph/rewrite/reductions.h"
 #include "hoist/graph/rewrite/reshapes.h"
 #include "hoist/optimizer/passes/cleanup/passes.h"
 
@@ -61,6 +64,26 @@ Value SimplifyStack(Builder&, const Node& node) {
              : Value();
 }
 
+// TensorFlow Lite leaves its result unwritten.
+Value SimplifyEmptyReduction(Builder& b, const Node& node) {
+  const TensorType& type = node.types[0];
+  if (!b.module().target().is_exporter() ||
+      !node.IsOneOf({"All", "Any", "Max", "Min", "Prod", "Sum"}) ||
+      node.inputs[0].shape().NumElements() != 0 || !type.shape.has_rank())
+    return {};
+  const std::optional<std::vector<int64_t>> axes = ReducedAxes(node);
+  if (!axes) return {};
+  Operands sizes;
+  for (int axis = 0; axis < node.inputs[0].rank(); ++axis) {
+    if (!std::ranges::binary_search(*axes, axis)) {
+      sizes.emplace_back(b.DimOf(node.inputs[0], axis));
+    } else if (node.Attr<bool>("keep_dims")) {
+      sizes.emplace_back(1);
+    }
+  }
+  return b.Op("Fill", {b.Vector(sizes), Neutral(b, node.op->name, type.dtype)});
+}
+
 bool WorksOnLastAxis(const Node& node) {
   return TraitsOf(node).Has(OpRole::kOnLastAxis) ||
          (node.Is("BiasAdd") &&
@@ -105,9 +128,12 @@ Value SinkReshape(Builder& b, const Node& node) {
 }
 
 constexpr Pattern kSimplifications[] = {
-    {"Identity", SimplifyIdentity},     {"Transpose", SimplifyTranspose},
-    {"TensorListStack", SimplifyStack}, {Pattern::kAnyOp, SimplifyReshape},
+    {"Identity", SimplifyIdentity},
+    {"Transpose", SimplifyTranspose},
+    {"TensorListStack", SimplifyStack},
+    {Pattern::kAnyOp, SimplifyReshape},
     {Pattern::kAnyOp, SinkReshape},
+    {Pattern::kAnyOp, SimplifyEmptyReduction},
 };
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -18,12 +17,7 @@ namespace {
 
 // The loop is no longer as it was, and the rest of it stays for that reason.
 void Amend(Report& report, LoopReport moved) {
-  const auto known =
-      std::ranges::find_if(report.loops, [&](const LoopReport& x) {
-        return x.name == moved.name && x.function == moved.function;
-      });
-  LoopReport& loop =
-      known != report.loops.end() ? *known : report.loops.emplace_back(moved);
+  LoopReport& loop = EntryFor(report, moved);
   loop.hoisted = std::move(moved.hoisted);
   loop.notes = std::move(moved.notes);
   loop.left = {{.name = loop.name,

@@ -156,6 +156,54 @@ def best_rows(x):
     return first, first_at, last, last_at, row_of_last
 
 
+def best_of_each_column(x):
+    def step(i, state):
+        rival = tf.round(x[i]) + x[i] - tf.stop_gradient(x[i])
+        lower, higher = rival < state[0], rival >= state[2]
+        return (
+            tf.where(lower, rival, state[0]),
+            tf.where(lower, i, state[1]),
+            tf.where(higher, rival, state[2]),
+            tf.where(higher, tf.sin(x[i]), state[3]),
+        )
+
+    return over_rows(x, step, (tf.zeros([3]), tf.fill([3], -1), tf.zeros([3]), tf.ones([3])))
+
+
+@tf.autograph.to_graph
+def last_rows(x):
+    total, loss, at, kept = 0.0, 7.0, -1, tf.ones([3])
+    for i in tf.range(tf.shape(x)[0]):
+        row = x[i]
+        loss = tf.reduce_mean(row**2)
+        total += loss
+        if row[0] > 0:
+            at, kept = i, -row
+    return total, loss, at, kept
+
+
+@tf.autograph.to_graph
+def changes(x):
+    results = tf.TensorArray(tf.float32, tf.shape(x)[0], element_shape=[3])
+    previous, before, is_first = tf.ones([3]), 0.5, True
+    for i in tf.range(tf.shape(x)[0]):
+        row = x[i]
+        change = tf.where(is_first, 9.0, before) * tf.abs(row - previous)
+        results = results.write(i, change)
+        previous, before, is_first = row, tf.reduce_sum(row), False
+    return results.stack(), previous
+
+
+@tf.autograph.to_graph
+def over_rows_and_items(x):
+    total, largest = 1.0, -9.0
+    for i in tf.range(tf.shape(x)[0]):
+        for j in tf.range(3):
+            total += tf.sin(x[i, j]) * tf.cast(j, tf.float32)
+            largest = tf.maximum(largest, x[i, j])
+    return total, largest
+
+
 def counting(first, goes_on, step):
     def function(x):
         rows = tf.shape(x)[0]
@@ -189,6 +237,12 @@ LOOPS = {
     "kept_in_lists": kept_in_lists,
     "joined_lists": joined_lists,
     "best_rows": best_rows,
+    "best_of_each_column": best_of_each_column,
+    "last_rows": last_rows,
+    "changes": changes,
+    "product_of_previous_rows": lambda x: over_rows(
+        x, lambda i, s: (s[1] * s[0], x[i]), (X[0], X[1])
+    ),
     "best_by_where": lambda x: over_rows(x, lambda i, s: tf.where(x[i, 0] < s, x[i, 0], s), 0.0),
     "every_other": counting(lambda _: 1, lambda i, rows: i < rows, 2),
     "in_fours": counting(lambda _: 0, lambda i, rows: i + 1 <= rows, 4),
@@ -253,11 +307,21 @@ def test_no_loop_remains(name):
     work.assert_agrees(X[:0], gradients=False)
 
 
-@pytest.mark.parametrize("name", ["first_largest", "last_smallest", "product", "best_rows"])
+@pytest.mark.parametrize(
+    "name", ["first_largest", "last_smallest", "product", "best_rows", "best_of_each_column"]
+)
 def test_nan_is_kept(name):
     x = X.copy()
     x[2] = np.nan
     whole(LOOPS[name], X).assert_agrees(x, gradients=False)
+
+
+def test_an_inner_loop_goes_on_with_the_sum():
+    work = whole(over_rows_and_items, X)
+    assert work.summary.startswith("StatelessWhile 'while': fully hoisted")
+    for rows in (6, 1):
+        work.assert_agrees(X[:rows])
+    work.assert_agrees(X[:0], gradients=False)
 
 
 def test_nothing_beats_a_nan():
@@ -326,8 +390,15 @@ WITH_STATE = {
     "places_in_a_list": places_in_a_list,
     "total_is_read": under_a_condition(lambda s, row: (s[0] + row[0], s[1] + s[0]), (0.0, 0.0)),
     "two_reductions": under_a_condition(lambda s, row: (s + row[0]) * row[1], 1.0),
+    # These look up their row only under the condition.
     "last_value": under_a_condition(lambda s, row: row[1], 0.0),
     "last_flag": under_a_condition(lambda s, row: row[1] > 0, False),
+    "last_is_read": under_a_condition(lambda s, row: (row[0], s[1] + s[0]), (0.0, 0.0)),
+    "inner_loop_reads_total": lambda x: over_rows(
+        x,
+        lambda i, s: tf.while_loop(lambda t: t < 3, lambda t: [t + tf.abs(x[i, 0]) + 1], [s])[0],
+        0.0,
+    ),
     "set_and_cleared": under_a_condition(
         lambda s, row: tf.where(row[1] > 0, True, s) & (row[2] > 0), False
     ),

@@ -247,3 +247,13 @@ def test_an_op_with_a_seed_is_not_copied():
 
     work = scheduling.Map(body, numbers(3, 40), flags=[*SMALL_BUDGET, "--batch_seeded_random"])
     assert tool.count_ops(work.rewritten, "RandomUniform") == 1
+
+
+def test_packed_items_may_turn_out_to_have_no_elements():
+    def body(row, count):
+        return tf.reduce_sum(tf.exp(tf.gather(row, tf.range(count))))
+
+    arrays = np.zeros((300, 2000, 0), np.float32), np.int32([2000, *[1] * 299])
+    work = scheduling.Map(body, *arrays, shapes="rank")
+    assert "packed" in work.summary
+    work.assert_agrees(*arrays, gradients=False)

@@ -155,3 +155,10 @@ def test_the_loop_stays(name):
 def test_an_exporter_gets_the_loop_that_it_knows(target):
     original, rewritten, _ = rewrite(HOISTED["scan"], f"--target={target}")
     assert rewritten == original
+
+
+def test_so_does_xla_in_a_function_that_was_traced_without_it():
+    traced = tf.function(HOISTED["scan"], autograph=False).get_concrete_function(X)
+    compiled = tf.function(lambda x: traced(x), jit_compile=True, autograph=False)
+    original = running.graph_of(lambda x: compiled(x), X, shapes="static")
+    assert tool.optimize(original)[0] == original
