@@ -99,10 +99,7 @@ absl::Status ReportBody(const CostModel& costs, const Node& loop,
 
 Splice::Splice(Module& module, Graph& graph, Node& loop, bool in_frames,
                Node* after)
-    : b_(module, graph, loop),
-      loop_(loop),
-
-      in_frames_(in_frames) {
+    : b_(module, graph, loop), loop_(loop), in_frames_(in_frames) {
   Prerequisites before(loop);
   if (after != nullptr) before.waits.push_back(after);
   // Whatever led to an input ran, even if the body has no use for it.
@@ -143,7 +140,10 @@ absl::Status Splice::Precede(Node model) {
   for (Node* node : b_.added()) {
     if (node->device.empty()) node->device = loop_.device;
   }
-  model.control_inputs = controls_;
+  // TensorFlow cannot add the inputs for a gradient to a While that has control
+  // inputs, so its last new input waits in its place.
+  model.inputs.back().node()->control_inputs = controls_;
+  model.control_inputs.clear();
   loop_.types = model.types;
   return b_.Become(model);
 }

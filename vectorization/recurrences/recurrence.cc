@@ -95,7 +95,8 @@ void FindRowValues(Module& module, Recurrence& recurrence) {
   }
   for (const Value value : used) {
     if (sources[value.node()->id] == Source::kIteration &&
-        ByteSize(value.dtype()) > 0 && KeepsShape(recurrence, sources, value) &&
+        !value.type().Ints() && ByteSize(value.dtype()) > 0 &&
+        KeepsShape(recurrence, sources, value) &&
         std::ranges::count(recurrence.row_values, value) == 0 &&
         IsWorthHoisting(module.costs(), body, sources, value))
       recurrence.row_values.push_back(value);

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from tests.support import running, tool
+from tests.support import running, scheduling, tool
 from tests.support.scheduling import numbers
 
 X = numbers(6, 128)
@@ -123,6 +123,14 @@ def test_the_report(tmp_path):
     (loop,) = json.loads((tmp_path / "report.json").read_text())["loops"]
     assert (loop["outcome"], loop["sequential"]) == ("partly_hoisted", True)
     assert "MatMul" in [node["op"] for node in loop["hoisted"]]
+
+
+def test_a_loop_after_chunks_can_be_differentiated():
+    work = scheduling.Map(
+        None, X, flags=["--max_batch=4"], loop=lambda _, inputs: [HOISTED["fold"](*inputs)]
+    )
+    assert "partly hoisted" in work.summary
+    work.assert_agrees(X)
 
 
 def until_it_settles(x):
