@@ -127,7 +127,11 @@ def test_the_report(tmp_path):
 
 def test_a_loop_after_chunks_can_be_differentiated():
     work = scheduling.Map(
-        None, X, flags=["--max_batch=4"], loop=lambda _, inputs: [HOISTED["fold"](*inputs)]
+        None,
+        X,
+        flags=["--max_batch=4"],
+        shapes="static",
+        loop=lambda _, inputs: [HOISTED["fold"](*inputs)],
     )
     assert "partly hoisted" in work.summary
     work.assert_agrees(X)
