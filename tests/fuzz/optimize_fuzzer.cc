@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <iostream>
+#include <iterator>
 #include <string>
 
 #include "hoist/graph/io/files.h"
@@ -20,12 +21,15 @@ OptimizeOptions OptionsFor(const proto::GraphDef& graph) {
   const auto bit = [&](int position) {
     return (graph.versions().min_consumer() >> position & 1) != 0;
   };
+  constexpr const char* kTargets[] = {"tensorflow", "hoist",  "gpu",
+                                      "xla",        "tflite", "onnx"};
+  const uint32_t target = graph.versions().min_consumer() >> 11 & 7;
   OptimizeOptions options{.batch_seeded_random = bit(4),
                           .leftover_map_defun = bit(5),
                           .max_batch = bit(6) ? 2 : 0,
                           .draw = bit(7),
-                          .target = bit(10) ? "hoist" : "tensorflow"};
-  if (bit(11)) options.memory_budget = 4096;
+                          .target = kTargets[target % std::size(kTargets)]};
+  if (bit(10)) options.memory_budget = 4096;
   if (bit(8)) options.passes.emplace_back("fuse_unary_ops");
   if (bit(9) && !graph.library().function().empty())
     options.batch_functions = {
@@ -65,7 +69,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size,
   hoist::proto::GraphDef graph;
   if (!graph.ParseFromArray(data, static_cast<int>(size))) graph.Clear();
   if (dice.OneIn(12))
-    graph.mutable_versions()->set_min_consumer(dice.Below(4096));
+    graph.mutable_versions()->set_min_consumer(dice.Below(1 << 14));
   if (dice.OneIn(3) || !hoist::MutateNode(dice, graph))
     hoist::MutateField(dice, graph);
   return graph.SerializeToArray(data, static_cast<int>(max_size))
