@@ -159,7 +159,7 @@ absl::Status ConvertStridedSliceUpdate(Conversion& c) {
 
 BroadcastOperand ElementOf(Conversion& c, int input, int index) {
   const Value vector = c.Input(input);
-  if (!c.IsBatched(input)) return {c.Element(vector, index), false};
+  if (!vector || !c.IsBatched(input)) return {c.Element(vector, index), false};
   if (const Dim known = KnownElement(c.InputType(input), index); known.known())
     return {c.Constant(known.value()), false};
   const Node& pack = *vector.node();

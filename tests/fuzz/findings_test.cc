@@ -58,5 +58,16 @@ TEST(FindingsTest, ResultOfLowerRankThanAPaddedInput) {
               HasSubstr("the ranks of its inputs may differ"));
 }
 
+TEST(FindingsTest, SliceFromAStartWhoseLengthDiffersByRow) {
+  EXPECT_THAT(Outcome(MapOverRows(R"(
+      where = Where(row)
+      cast = Cast(where) SrcT=int64 DstT=int32
+      size = Const() value=[-1]
+      begin = Reshape(cast, size) T=int32
+      y = Slice(row, begin, size) Index=int32
+      return y)")),
+              HasSubstr("Slice"));
+}
+
 }  // namespace
 }  // namespace hoist

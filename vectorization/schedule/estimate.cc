@@ -240,7 +240,8 @@ Estimate EstimateOf(const CostModel& costs, const BatchedFunction& function) {
   const Cost& after = function.batched;
   constexpr double kNanosecond = 1e-9;
   return {
-      .rows = static_cast<int64_t>(rows),
+      .rows = request.rows.known() ? request.rows.value()
+                                   : static_cast<int64_t>(rows),
       .seconds_before = kNanosecond * rows *
                         usual(TimeInLoop(costs, function, request.origin)),
       .seconds_after = kNanosecond * usual((after.once + costs.rates().start) *
