@@ -50,6 +50,9 @@ struct PassContext {
   const PreservedNodes& preserved;
   const SourceMap& sources;
   Report& report;
+  // Whether the batched form of an inner map has stayed. The report is silent
+  // on that.
+  bool& has_unreported_map;
 };
 
 // What `report` says of the same loop. If nothing, `loop` is added.

@@ -1,6 +1,7 @@
 #include "hoist/optimizer/pipeline/pipeline.h"
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -120,13 +121,15 @@ void SeparateArguments(Module& module, Graph& graph) {
   }
 }
 
+bool IsRewritten(const LoopReport& loop) { return loop.reason.empty(); }
+
 class Pipeline {
  public:
   Pipeline(proto::GraphDef& graph, const OptimizeOptions& options,
            const Scope& scope)
       : graph_(graph), options_(options), scope_(scope) {}
 
-  absl::StatusOr<Report> Run(const std::vector<Step>& steps) && {
+  absl::StatusOr<Report> Run(const std::vector<Step>& steps) {
     HOIST_RETURN_IF_ERROR(Import());
     HOIST_ASSIGN_OR_RETURN(
         preserved_,
@@ -140,12 +143,29 @@ class Pipeline {
       };
       HOIST_RETURN_IF_ERROR(std::visit(run, steps[i]));
     }
+    may_hoist_more_ = HasDoubts();
     if (options_.draw) report_.dot = Draw(*module_, report_);
     WriteBack();
+    module_.reset();
     return std::move(report_);
   }
 
+  // Whether a further run might change the result of that one.
+  bool may_hoist_more() const { return may_hoist_more_; }
+
  private:
+  // A map that has stayed was weighed before the passes had finished with the
+  // loops inside and around it.
+  bool HasDoubts() const {
+    const auto& loops = report_.loops;
+    const auto stays = [](const LoopReport& loop) {
+      return loop.remains() && !loop.is_sequential;
+    };
+    return std::ranges::any_of(loops, IsRewritten) &&
+           (has_unreported_map_ ||
+            (loops.size() > 1 && std::ranges::any_of(loops, stays)));
+  }
+
   absl::Status Import() {
     HOIST_ASSIGN_OR_RETURN(const Target* target,
                            Target::Named(options_.target));
@@ -186,8 +206,9 @@ class Pipeline {
   }
 
   absl::Status Run(const Pass& pass) {
-    PassContext context{*module_,   options_,  scope_,
-                        preserved_, *sources_, report_};
+    PassContext context{*module_,           options_,  scope_,
+                        preserved_,         *sources_, report_,
+                        has_unreported_map_};
     HOIST_ASSIGN_OR_RETURN(const bool changed, pass.run(context));
     if (!changed) return absl::OkStatus();
     module_->RemoveOrphanedFunctions();
@@ -212,25 +233,13 @@ class Pipeline {
   PreservedNodes preserved_;
   std::optional<SourceMap> sources_;
   Report report_;
+  bool has_unreported_map_ = false;
+  bool may_hoist_more_ = false;
 };
-
-// A loop that has stayed was weighed before the passes had finished with the
-// loops inside and around it.
-bool MayHoistMore(const Report& report) {
-  return report.loops.size() > 1 &&
-         std::ranges::any_of(report.loops,
-                             [](const LoopReport& loop) {
-                               return loop.remains() && !loop.is_sequential;
-                             }) &&
-         std::ranges::any_of(report.loops, [](const LoopReport& loop) {
-           return loop.reason.empty();
-         });
-}
 
 // Adds the loops that a `later` run has rewritten. Returns whether it has any.
 bool AddNews(Report& report, Report later) {
-  std::erase_if(later.loops,
-                [](const LoopReport& loop) { return !loop.reason.empty(); });
+  std::erase_if(later.loops, std::not_fn(IsRewritten));
   if (later.loops.empty()) return false;
   for (const LoopReport& loop : later.loops) EntryFor(report, loop) = loop;
   report.dot = std::move(later.dot);
@@ -241,11 +250,11 @@ bool AddNews(Report& report, Report later) {
 absl::StatusOr<Report> Settle(proto::GraphDef& graph, OptimizeOptions options,
                               const Scope& scope, std::vector<Step> steps) {
   constexpr int kMostRepeats = 3;
-  HOIST_ASSIGN_OR_RETURN(Report report,
-                         Pipeline(graph, options, scope).Run(steps));
+  Pipeline first(graph, options, scope);
+  HOIST_ASSIGN_OR_RETURN(Report report, first.Run(steps));
   if (!options.batch_functions.empty()) steps.erase(steps.begin());
   options.on_pass = nullptr;
-  for (int i = 0; i < kMostRepeats && MayHoistMore(report); ++i) {
+  for (int i = 0; i < kMostRepeats && first.may_hoist_more(); ++i) {
     // One that fails leaves the graph as the run before has made it.
     absl::StatusOr<Report> later = Pipeline(graph, options, scope).Run(steps);
     if (!later.ok() || !AddNews(report, *std::move(later))) break;

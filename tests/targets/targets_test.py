@@ -134,6 +134,15 @@ def test_a_fold_from_its_first_row(target):
     assert not tried.check([X], [X[:1]]).has_loop
 
 
+def test_the_frames_of_clips_leave_no_loop():
+    def frame(x):
+        image = tf.image.per_image_standardization(x)[None]
+        return tf.reduce_mean(tf.nn.conv2d(image, numbers(3, 3, 3, 4), 1, "SAME"), [0, 1, 2])
+
+    clips = numbers(2, 6, 8, 8, 3)
+    assert not rewrite("tflite", lambda x: tf.map_fn(frame, x), clips).check([clips]).has_loop
+
+
 def test_onnx_takes_an_empty_batch():
     rewrite("onnx", lambda x: tf.reshape(x, [2, 3]) @ TABLE[:3], X).check([X], [X[:0]])
 

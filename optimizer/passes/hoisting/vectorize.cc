@@ -156,8 +156,10 @@ class GraphVectorizer {
     LoopReport report = context_.ReportOn(graph_, loop);
     const absl::Status outcome = Hoist(uses, loop, report);
     NoteOutcome(outcome, report);
-    report.is_sequential = !outcome.ok() && is_while && !is_ours &&
+    report.is_sequential = !outcome.ok() && is_while &&
                            !WorksOnRows(context_.module, graph_, loop);
+    context_.has_unreported_map |=
+        is_ours && !outcome.ok() && !report.is_sequential;
     if (report.is_sequential) report.advice.clear();
     reporter_.Add(std::move(report), is_ours);
     return outcome.ok();

@@ -49,7 +49,9 @@ absl::StatusOr<Report> RunAlone(const Pass& pass, bool cleans_up,
   const Scope scope;
   const SourceMap sources(def, def.debug_info());
   Report report;
-  PassContext context{*module, options, scope, preserved, sources, report};
+  bool has_unreported_map = false;
+  PassContext context{*module, options,           scope, preserved, sources,
+                      report,  has_unreported_map};
   if (needs_programs) HOIST_RETURN_IF_ERROR(Vectorize(context).status());
   HOIST_RETURN_IF_ERROR(pass.run(context).status());
   module->RemoveOrphanedFunctions();
