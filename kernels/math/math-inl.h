@@ -225,6 +225,14 @@ class Math {
   static HWY_INLINE V ExpTimesPowerOfTwo(V x, int power) {
     constexpr T kOutOfRange = sizeof(T) == 4 ? 110 : 760;
     V rounded;
+#if !HWY_ARCH_X86 || HWY_TARGET > HWY_AVX3
+    // As a rule, 2^n is a normal number.
+    if (HWY_LIKELY(AllTrue(D(), Abs(x) < K(sizeof(T) == 4 ? 85 : 705)))) {
+      const V fraction = ReducedExpm1(x, rounded);
+      const V scale = PowerOfTwo(power == 0 ? rounded : rounded + K(power));
+      return (K(1) + fraction) * scale;
+    }
+#endif
     const V mantissa =
         K(1) +
         ReducedExpm1(AtMost(AtLeast(x, -kOutOfRange), kOutOfRange), rounded);
