@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <string>
@@ -143,21 +144,17 @@ class Pipeline {
       };
       HOIST_RETURN_IF_ERROR(std::visit(run, steps[i]));
     }
-    may_hoist_more_ = HasDoubts();
     if (options_.draw) report_.dot = Draw(*module_, report_);
     WriteBack();
     module_.reset();
     return std::move(report_);
   }
 
-  // Whether a further run might change the result of that one.
-  bool may_hoist_more() const { return may_hoist_more_; }
-
- private:
-  // A map that has stayed was weighed before the passes had finished with the
-  // loops inside and around it.
-  bool HasDoubts() const {
-    const auto& loops = report_.loops;
+  // Whether a further run might change what that one has reported. A map that
+  // has stayed was weighed before the passes had finished with the loops inside
+  // and around it.
+  bool HasDoubts(const Report& report) const {
+    const auto& loops = report.loops;
     const auto stays = [](const LoopReport& loop) {
       return loop.remains() && !loop.is_sequential;
     };
@@ -166,6 +163,7 @@ class Pipeline {
             (loops.size() > 1 && std::ranges::any_of(loops, stays)));
   }
 
+ private:
   absl::Status Import() {
     HOIST_ASSIGN_OR_RETURN(const Target* target,
                            Target::Named(options_.target));
@@ -234,11 +232,11 @@ class Pipeline {
   std::optional<SourceMap> sources_;
   Report report_;
   bool has_unreported_map_ = false;
-  bool may_hoist_more_ = false;
 };
 
-// Adds the loops that a `later` run has rewritten. Returns whether it has any.
+// Adds what a `later` run has done. Returns whether it has rewritten a loop.
 bool AddNews(Report& report, Report later) {
+  std::ranges::move(later.fused, std::back_inserter(report.fused));
   std::erase_if(later.loops, std::not_fn(IsRewritten));
   if (later.loops.empty()) return false;
   for (const LoopReport& loop : later.loops) EntryFor(report, loop) = loop;
@@ -252,9 +250,10 @@ absl::StatusOr<Report> Settle(proto::GraphDef& graph, OptimizeOptions options,
   constexpr int kMostRepeats = 3;
   Pipeline first(graph, options, scope);
   HOIST_ASSIGN_OR_RETURN(Report report, first.Run(steps));
+  if (!first.HasDoubts(report)) return report;
   if (!options.batch_functions.empty()) steps.erase(steps.begin());
   options.on_pass = nullptr;
-  for (int i = 0; i < kMostRepeats && first.may_hoist_more(); ++i) {
+  for (int i = 0; i < kMostRepeats; ++i) {
     // One that fails leaves the graph as the run before has made it.
     absl::StatusOr<Report> later = Pipeline(graph, options, scope).Run(steps);
     if (!later.ok() || !AddNews(report, *std::move(later))) break;

@@ -133,23 +133,26 @@ absl::Status FindChoices(Module& module, MapLoop& map) {
 
 Value FindLastItem(Builder& b, MapLoop& map, int carry) {
   const int counter = map.FirstCounter();
-  const Update update = UpdateOf(b, carry).value_or(
-      Update{b.Constant(1, DType::kBool), map.body.results[carry]});
-  if (counter < 0 || update.condition.rank() != 0 || !update.is_harmless ||
-      !CanReplace(map, carry, update.item) ||
-      map.body.Ancestors({update.item.node()})[carry])
+  if (counter < 0) return {};
+  std::optional<Update> update = UpdateOf(b, carry);
+  if (!update)
+    update = Update{b.Constant(1, DType::kBool), map.body.results[carry]};
+  const auto [condition, item, is_harmless] = *update;
+  if (condition.rank() != 0 || condition.dtype() != DType::kBool ||
+      !is_harmless || !CanReplace(map, carry, item) ||
+      map.body.Ancestors({item.node()})[carry])
     return {};
   // The key starts at 0, as a counter does. Rows that assign tie with that.
   const Value start = map.inputs[counter];
-  const Value key = b.Sub(b.Cast(update.condition, start.dtype()), 1);
-  if (!key || update.condition.dtype() != DType::kBool) return {};
+  const Value key = b.Sub(b.Cast(condition, start.dtype()), 1);
+  if (!key) return {};
   map.carries[carry] = {.role = Carry::Role::kChoose,
                         .op = "Max",
                         .last_wins = true,
                         .key = static_cast<int>(map.carries.size())};
   map.AddCarry(map.carries[carry], start, key.type());
   map.body.results.back() = key;
-  return update.item;
+  return item;
 }
 
 }  // namespace hoist

@@ -28,6 +28,18 @@ Value MapLoop::SourceOfItem(const Node& node) const {
   return TensorBehind(inputs[ParameterOf(node.inputs[0])]);
 }
 
+absl::StatusOr<Graph> MapLoop::Excerpt(Module& module,
+                                       std::vector<Value> values) {
+  body.results.swap(values);
+  absl::StatusOr<Graph> copy =
+      Specialize(module, body, TypesOf(body.parameters));
+  body.results.swap(values);
+  HOIST_RETURN_IF_ERROR(copy.status());
+  copy->control_outputs.clear();
+  copy->Prune();
+  return copy;
+}
+
 Value MapLoop::AddCarry(Carry carry, Value outside, const TensorType& type) {
   for (int i = 0; i < inputs.size() && !carry.gathers(); ++i) {
     if (inputs[i] == outside && carries[i].role == carry.role)

@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "hoist/graph/ir/graph.h"
 #include "hoist/graph/module/module.h"
 
@@ -60,6 +61,8 @@ struct MapLoop {
   int FirstCounter() const;
   // The tensor before the loop from whose list `node` reads an item, or null.
   Value SourceOfItem(const Node& node) const;
+  // A function of the same parameters that computes only `values` of the body.
+  absl::StatusOr<Graph> Excerpt(Module& module, std::vector<Value> values);
 
   // These give the body a further parameter. Tidy() must follow.
   Value AddCarry(Carry carry, Value outside, const TensorType& type);

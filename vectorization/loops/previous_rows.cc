@@ -5,7 +5,6 @@
 
 #include "hoist/graph/analysis/effects.h"
 #include "hoist/graph/analysis/safety.h"
-#include "hoist/graph/analysis/specialize.h"
 #include "hoist/graph/ir/status_macros.h"
 #include "hoist/graph/ir/uses.h"
 #include "hoist/graph/ops/control_flow.h"
@@ -42,14 +41,10 @@ bool MayBeRecomputed(Module& module, const MapLoop& map, Value value) {
 }
 
 // What the iteration before has made of `carry`; in the first, what that makes.
-absl::StatusOr<Value> OneRowEarlier(Builder& b, const MapLoop& map, int carry) {
-  const Graph& body = map.body;
-  HOIST_ASSIGN_OR_RETURN(
-      Graph copy, Specialize(b.module(), body, TypesOf(body.parameters)));
-  copy.results = {copy.results[carry]};
-  copy.control_outputs.clear();
-  copy.Prune();
-  std::vector<Value> arguments = body.parameters;
+absl::StatusOr<Value> OneRowEarlier(Builder& b, MapLoop& map, int carry) {
+  HOIST_ASSIGN_OR_RETURN(const Graph copy,
+                         map.Excerpt(b.module(), {map.body.results[carry]}));
+  std::vector<Value> arguments = map.body.parameters;
   for (Value& x : arguments) {
     if (map.Has(x, Role::kCounter)) x = b.Op("Maximum", {b.Sub(x, 1), 0});
   }

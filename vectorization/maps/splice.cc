@@ -140,9 +140,6 @@ absl::Status Splice::Precede(Node model) {
   for (Node* node : b_.added()) {
     if (node->device.empty()) node->device = loop_.device;
   }
-  // TensorFlow cannot add the inputs for a gradient to a While that has control
-  // inputs, so its last new input waits in its place.
-  model.inputs.back().node()->control_inputs = controls_;
   model.control_inputs.clear();
   loop_.types = model.types;
   return b_.Become(model);

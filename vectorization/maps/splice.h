@@ -36,7 +36,7 @@ class Splice {
   absl::Status Replace(const std::vector<Value>& outputs);
 
   // Or else: the loop stays, after the new nodes, and does what `model` does.
-  // The last input of that is one of them.
+  // It does not wait for controls().
   absl::Status Precede(Node model);
 
  private:

@@ -60,6 +60,9 @@ class RecurrenceRewriter {
     for (int i = 0; i < stacks.size(); ++i)
       lists.push_back(b_.Op("TensorListFromTensor", {stacks[i], spelled[i]}));
     HOIST_RETURN_IF_ERROR(b_.status());
+    // TensorFlow cannot add the inputs for a gradient to a While that has
+    // control inputs, so a list waits in its place.
+    lists.back().node()->control_inputs = splice_.controls();
     HOIST_RETURN_IF_ERROR(ReadFrom(lists));
     HOIST_RETURN_IF_ERROR(splice_.Precede(GrownLoop(lists)));
     AddToReport(*batched, report);
@@ -78,25 +81,18 @@ class RecurrenceRewriter {
   // Gives the row values of one iteration, from its counters.
   absl::StatusOr<Graph> RowFunction(Value rows, BatchRequest& request,
                                     Values& arguments) {
-    const Values results =
-        std::exchange(loop_.body.results, recurrence_.row_values);
-    absl::StatusOr<Graph> row =
-        Specialize(module_, loop_.body, TypesOf(loop_.body.parameters));
-    loop_.body.results = results;
-    HOIST_RETURN_IF_ERROR(row.status());
-    row->control_outputs.clear();
-    row->Prune();
-
+    HOIST_ASSIGN_OR_RETURN(Graph row,
+                           loop_.Excerpt(module_, recurrence_.row_values));
     Values inputs = loop_.inputs;
-    for (int id = 0, size = row->size(); id < size; ++id) {
-      Node& read = *row->nodes()[id];
+    for (int id = 0, size = row.size(); id < size; ++id) {
+      Node& read = *row.nodes()[id];
       const Value tensor = loop_.SourceOfItem(read);
       if (!tensor) continue;
       inputs.push_back(tensor);
       HOIST_RETURN_IF_ERROR(
-          GatherFromParameter(module_, *row, read, tensor.type()));
+          GatherFromParameter(module_, row, read, tensor.type()));
     }
-    for (const int position : KeepUsedParameters(*row)) {
+    for (const int position : KeepUsedParameters(row)) {
       const int64_t step = position < recurrence_.steps.size()
                                ? recurrence_.steps[position].value_or(0)
                                : 0;
@@ -108,7 +104,7 @@ class RecurrenceRewriter {
       arguments.push_back(argument);
       request.forms.push_back(step != 0 ? Form::kBatched : Form::kUniform);
     }
-    request.types = TypesOf(row->parameters);
+    request.types = TypesOf(row.parameters);
     request.map_shapes = ShapesOfRows();
     return row;
   }

@@ -390,7 +390,7 @@ WITH_STATE = {
     "places_in_a_list": places_in_a_list,
     "total_is_read": under_a_condition(lambda s, row: (s[0] + row[0], s[1] + s[0]), (0.0, 0.0)),
     "two_reductions": under_a_condition(lambda s, row: (s + row[0]) * row[1], 1.0),
-    # These look up their row only under the condition.
+    # The next two look up their row only under the condition.
     "last_value": under_a_condition(lambda s, row: row[1], 0.0),
     "last_flag": under_a_condition(lambda s, row: row[1] > 0, False),
     "last_is_read": under_a_condition(lambda s, row: (row[0], s[1] + s[0]), (0.0, 0.0)),

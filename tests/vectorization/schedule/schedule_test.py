@@ -249,9 +249,15 @@ def test_an_op_with_a_seed_is_not_copied():
     assert tool.count_ops(work.rewritten, "RandomUniform") == 1
 
 
-def test_packed_items_may_turn_out_to_have_no_elements():
+@pytest.mark.parametrize(
+    "first_items",
+    [lambda row, count: tf.gather(row, tf.range(count)), lambda row, count: row[:count]],
+    ids=["gathered", "sliced"],
+)
+def test_packed_items_may_turn_out_to_have_no_elements(first_items):
     def body(row, count):
-        return tf.reduce_sum(tf.exp(tf.gather(row, tf.range(count))))
+        weights = tf.ones([tf.shape(row)[1], 256])
+        return tf.reduce_sum(tf.exp(first_items(row, count) @ weights))
 
     arrays = np.zeros((300, 2000, 0), np.float32), np.int32([2000, *[1] * 299])
     work = scheduling.Map(body, *arrays, shapes="rank")
