@@ -165,6 +165,29 @@ def test_the_reason_names_the_target(target):
         tried.check([X, N])
 
 
+def positives_first(row):
+    kept = tf.boolean_mask(row, row > 0)
+    return tf.pad(kept, [[0, row.shape[0] - tf.size(kept)]])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda row, first: positives_first(row),
+        lambda row, first: positives_first(row) * row,
+        lambda row, first: tf.cond(row[0] > 0, lambda: positives_first(row), lambda: row),
+        lambda row, first: positives_first(first) * row,
+        lambda row, first: tf.cond(first[0] > -9, lambda: positives_first(first), lambda: first),
+    ],
+    ids=["result", "used", "in_a_branch", "shared", "shared_in_a_branch"],
+)
+def test_xla_learns_the_size_of_a_padded_selection(body):
+    x = numbers(6, 5)
+    tried = Rewrite.of("xla", lambda x: tf.map_fn(lambda row: body(tf.sin(row), x[0]), x), x)
+    assert "hoisted: " in tried.summary
+    tried.check([x], [x[:1]])
+
+
 def test_xla_keeps_a_heavy_branch_by_choice():
     x = numbers(3, 64, 64)
     body = mapped(lambda y: tf.cond(y[0, 0] > 0, lambda: tf.tanh(y @ y) @ y, lambda: y))

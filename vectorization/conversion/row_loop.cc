@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hoist/graph/rewrite/inliner.h"
+#include "hoist/vectorization/conversion/xla.h"
 
 namespace hoist {
 
@@ -20,7 +21,8 @@ constexpr const char* kPurposes[] = {"", "1:leftover", "1:for_xla", "1:retries",
 // arguments.
 constexpr int kFirstList = 2;
 
-Values Step(Builder& b, const Graph& body, int sliced, Values carries) {
+Values Step(Builder& b, const Graph& body, int sliced,
+            const std::vector<Shape>& shapes, Values carries) {
   const Value row = carries[0];
   Values arguments(carries.begin() + kFirstList + std::ssize(body.results),
                    carries.end());
@@ -35,7 +37,8 @@ Values Step(Builder& b, const Graph& body, int sliced, Values carries) {
     b.graph().control_outputs.push_back({"", node});
   for (int i = 0; i < body.results.size(); ++i) {
     Value& list = carries[kFirstList + i];
-    list = b.Op("TensorListSetItem", {list, row, inlined.results[i]});
+    list = b.Op("TensorListSetItem",
+                {list, row, ExactForXla(b, inlined.results[i], shapes[i])});
   }
   carries[0] = b.Add(row, 1);
   return carries;
@@ -76,7 +79,7 @@ std::pair<Node*, Values> BuildRowLoop(Builder& b, Value rows, const Graph& body,
         return inner.Op("Less", {carries[0], carries[1]});
       },
       [&](Builder& inner, const Values& carries) {
-        return Step(inner, body, sliced, carries);
+        return Step(inner, body, sliced, shapes, carries);
       });
   if (last.empty()) return {};
   Values stacked(results);

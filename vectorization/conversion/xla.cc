@@ -52,6 +52,14 @@ Value IsCompiled(Builder& b) {
 }
 
 // XLA compiles only the branch of a Case that a constant picks.
+Value ExactForXla(Builder& b, Value x, const Shape& shape) {
+  if (b.module().target().compiled != Target::Compiled::kAlways ||
+      !shape.IsFullyKnown() || shape.rank() == 0 || IsHandle(x.dtype()))
+    return x;
+  return b.Op("Slice", {x, b.Constant(std::vector<int64_t>(shape.rank())),
+                        ElementShape(b, shape)});
+}
+
 Values BuildXlaChoice(Builder& b, const std::string& name,
                       const Values& arguments, BodyBuilder under_xla,
                       BodyBuilder elsewhere) {

@@ -17,7 +17,12 @@ namespace hoist {
 // A bool that holds where XLA compiles the graph, and is a constant to XLA.
 Value IsCompiled(Builder& b);
 
-// Runs `under_xla` there, and `elsewhere` otherwise. XLA never sees the latter.
+// XLA may know only a bound on a size that Hoist knows, as where a selection is
+// padded. Gives `x` such that the target xla knows its `shape` too.
+Value ExactForXla(Builder& b, Value x, const Shape& shape);
+
+// Runs `under_xla` under XLA, and `elsewhere` otherwise. XLA never sees the
+// latter.
 Values BuildXlaChoice(Builder& b, const std::string& name,
                       const Values& arguments, BodyBuilder under_xla,
                       BodyBuilder elsewhere);

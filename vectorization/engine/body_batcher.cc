@@ -18,6 +18,7 @@
 #include "hoist/graph/ops/traits.h"
 #include "hoist/graph/rewrite/inliner.h"
 #include "hoist/graph/rewrite/transaction.h"
+#include "hoist/vectorization/conversion/xla.h"
 #include "hoist/vectorization/engine/body_plan.h"
 #include "hoist/vectorization/engine/common_shapes.h"
 #include "hoist/vectorization/engine/crossing.h"
@@ -217,11 +218,7 @@ class BodyBatcher {
         std::ranges::all_of(site.inputs, &Lifted::Is<Uniform>) &&
         !(request_.joins && node.num_outputs() == 1 &&
           WrappedBy(node.output(0)))) {
-      Node* copy = CopyNode(module_, graph_, node, Flatten(site.inputs));
-      // The symbols of the source hold here too, and the rest of it knows them.
-      copy->types = node.types;
-      for (int i = 0; i < node.num_outputs(); ++i)
-        converted.outputs.emplace_back(Uniform{copy->output(i)});
+      HOIST_ASSIGN_OR_RETURN(converted.outputs, RunOnce(site));
     } else {
       if (live_) HOIST_RETURN_IF_ERROR(MaskIdleRows(graph_, plan_, site));
       HOIST_ASSIGN_OR_RETURN(converted, ConvertAsDirected(site));
@@ -243,6 +240,25 @@ class BodyBatcher {
     batched_.risks.without_rows |= converted.requires_rows;
     plan.callees = std::move(converted.callees);
     return absl::OkStatus();
+  }
+
+  // For a node that gives the same in all rows.
+  absl::StatusOr<std::vector<Lifted>> RunOnce(const Site& site) {
+    const Node& node = site.node;
+    Node* copy = CopyNode(module_, graph_, node, Flatten(site.inputs));
+    // The symbols of the source hold here too, and the rest of it knows them.
+    copy->types = node.types;
+    const bool may_pad = KindOf(node) != NodeKind::kPlain ||
+                         node.IsOneOf({"MirrorPad", "Pad", "PadV2"});
+    Builder b(module_, graph_, node.name);
+    std::vector<Lifted> outputs;
+    outputs.reserve(node.num_outputs());
+    for (int i = 0; i < node.num_outputs(); ++i) {
+      const Value x = copy->output(i);
+      outputs.emplace_back(Uniform{may_pad ? ExactForXla(b, x, x.shape()) : x});
+    }
+    HOIST_RETURN_IF_ERROR(b.status());
+    return outputs;
   }
 
   absl::StatusOr<Converted> ConvertAsDirected(const Site& site) {
