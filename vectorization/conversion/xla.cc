@@ -51,7 +51,6 @@ Value IsCompiled(Builder& b) {
                         std::ssize(devices)});
 }
 
-// XLA compiles only the branch of a Case that a constant picks.
 Value ExactForXla(Builder& b, Value x, const Shape& shape) {
   if (b.module().target().compiled != Target::Compiled::kAlways ||
       !shape.IsFullyKnown() || shape.rank() == 0 || IsHandle(x.dtype()))
@@ -60,6 +59,7 @@ Value ExactForXla(Builder& b, Value x, const Shape& shape) {
                         ElementShape(b, shape)});
 }
 
+// XLA compiles only the branch of a Case that a constant picks.
 Values BuildXlaChoice(Builder& b, const std::string& name,
                       const Values& arguments, BodyBuilder under_xla,
                       BodyBuilder elsewhere) {
