@@ -151,16 +151,16 @@ class Pipeline {
   }
 
   // Whether a further run might change what that one has reported. A map that
-  // has stayed was weighed before the passes had finished with the loops inside
-  // and around it.
+  // has stayed was weighed before the passes had finished with its body, and
+  // with the loops inside and around it.
   bool HasDoubts(const Report& report) const {
     const auto& loops = report.loops;
-    const auto stays = [](const LoopReport& loop) {
-      return loop.remains() && !loop.is_sequential;
+    const auto may_yet_go = [&](const LoopReport& loop) {
+      return loop.remains() && !loop.is_sequential &&
+             (loop.is_preferred || loops.size() > 1);
     };
     return std::ranges::any_of(loops, IsRewritten) &&
-           (has_unreported_map_ ||
-            (loops.size() > 1 && std::ranges::any_of(loops, stays)));
+           (has_unreported_map_ || std::ranges::any_of(loops, may_yet_go));
   }
 
  private:
