@@ -155,12 +155,11 @@ class Pipeline {
   // with the loops inside and around it.
   bool HasDoubts(const Report& report) const {
     const auto& loops = report.loops;
-    const auto may_yet_go = [&](const LoopReport& loop) {
-      return loop.remains() && !loop.is_sequential &&
-             (loop.is_preferred || loops.size() > 1);
+    const auto stays = [](const LoopReport& loop) {
+      return loop.remains() && !loop.is_sequential;
     };
     return std::ranges::any_of(loops, IsRewritten) &&
-           (has_unreported_map_ || std::ranges::any_of(loops, may_yet_go));
+           (has_unreported_map_ || std::ranges::any_of(loops, stays));
   }
 
  private:

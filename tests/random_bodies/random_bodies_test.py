@@ -5,7 +5,7 @@ from tests.random_bodies.compare import compare
 from tests.random_bodies.generator import FIRST_WITH_EDGES
 
 FINDINGS = [235, 1777, 1800, 10001, 10053, 10138, 10165, 10200, 11169, 12889, 13703, 18281]
-FINDINGS += [40848, 41088, 41298, 41334, 41361, 43446, 57984]
+FINDINGS += [40848, 41088, 41298, 41334, 41361, 43446, 57984, 58973]
 
 
 @pytest.mark.parametrize(
